@@ -1,0 +1,1 @@
+"""The `offline` provider: genetic programming on syntax trees, with no model and no network."""

@@ -1,0 +1,127 @@
+"""The genome: a sum of terms for a number, and a condition for a flag."""
+
+import ast
+import textwrap
+from dataclasses import dataclass
+from typing import Self
+
+from agents.program import Brief, Program
+
+
+@dataclass
+class Term:
+    """`weight * body`."""
+
+    weight: float
+    body: ast.expr
+
+    @classmethod
+    def parse(cls, node: ast.expr, sign: float) -> Self:
+        """Take the leading constant out of a product."""
+        match node:
+            case ast.BinOp(ast.Constant(int() | float() as weight), ast.Mult(), body):
+                return cls(sign * weight, body)
+            case ast.BinOp(ast.UnaryOp(ast.USub(), left), ast.Mult() as times, body):
+                return cls.parse(ast.BinOp(left, times, body), -sign)
+            case ast.BinOp(left, ast.Mult() | ast.Div() as operator, right):
+                term = cls.parse(left, sign)
+                return cls(term.weight, ast.BinOp(term.body, operator, right))
+        return cls(sign, node)
+
+    def text(self, weight: float) -> str:
+        return ast.unparse(_prefixed(ast.Constant(float(f"{weight:.3g}")), self.body))
+
+
+@dataclass
+class Formula:
+    terms: list[Term]
+    condition: ast.expr
+
+    @classmethod
+    def parse(cls, code: str, brief: Brief) -> Self | None:
+        """Read straight-line code that ends by returning both; None for any other shape."""
+        try:
+            function = ast.parse(code).body[-1]
+        except (SyntaxError, ValueError, IndexError, RecursionError, MemoryError):
+            return None
+        if not isinstance(function, ast.FunctionDef):
+            return None
+        names = zip(function.args.args, brief.features, strict=False)
+        values = _Substitution({parameter.arg: ast.Name(f.name) for parameter, f in names})
+        for statement in function.body:
+            match statement:
+                case ast.Assign([ast.Name(name)], value):
+                    values.known[name] = values.visit(value)
+                case ast.AugAssign(ast.Name(name), operator, value) if name in values.known:
+                    values.known[name] = ast.BinOp(
+                        values.known[name], operator, values.visit(value)
+                    )
+                case ast.Return(ast.Tuple([number, flag])):
+                    return cls(_terms(values.visit(number), 1.0), values.visit(flag))
+                case ast.Expr(ast.Constant()):
+                    continue
+                case _:
+                    break
+            if values.too_large():
+                break
+        return None
+
+    def as_program(self, brief: Brief) -> Program:
+        number, flag = (output.name for output in brief.outputs)
+        first, *others = self.terms
+        lines = [f"{number} = {first.text(first.weight)}"]
+        lines += [f"{number} {'-+'[t.weight > 0]}= {t.text(abs(t.weight))}" for t in others]
+        lines += [f"{flag} = {ast.unparse(self.condition)}", f"return {number}, {flag}"]
+        body = textwrap.indent("\n".join(lines), "    ")
+        header = "import math\n\n" if "math." in body else ""
+        return Program(f"{header}{brief.signature}\n{body}", self._describe(brief))
+
+    def _describe(self, brief: Brief) -> str:
+        number, flag = (output.name for output in brief.outputs)
+        clauses = []
+        for verb, sign in (("rewards", 1), ("penalises", -1)):
+            if bodies := [ast.unparse(t.body) for t in self.terms if t.weight * sign > 0]:
+                clauses.append(f"{verb} {' and '.join(bodies)}".replace("**", "^"))
+        condition = ast.unparse(self.condition)
+        when = (
+            f"is always {condition}"
+            if isinstance(self.condition, ast.Constant)
+            else f"holds when {condition}"
+        )
+        return f"The {number} {', and '.join(clauses)}; {flag} {when}."
+
+
+class _Substitution(ast.NodeTransformer):
+    """Replaces variables by the expressions that they hold."""
+
+    _MOST_NODES = 400
+
+    def __init__(self, known: dict[str, ast.expr]) -> None:
+        self.known = known
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return self.known.get(node.id, node)
+
+    def too_large(self) -> bool:
+        """Each `x = x * x` doubles the tree."""
+        walks = (
+            zip(range(self._MOST_NODES), ast.walk(v), strict=False) for v in self.known.values()
+        )
+        return any(len(list(walk)) == self._MOST_NODES for walk in walks)
+
+
+def _terms(node: ast.expr, sign: float) -> list[Term]:
+    match node:
+        case ast.BinOp(left, ast.Add() | ast.Sub() as operator, right):
+            return _terms(left, sign) + _terms(
+                right, sign if isinstance(operator, ast.Add) else -sign
+            )
+    return [Term.parse(node, sign)]
+
+
+def _prefixed(factor: ast.expr, body: ast.expr) -> ast.expr:
+    """`factor * body` with no brackets around a product."""
+    match body:
+        case ast.BinOp(left, ast.Mult() | ast.Div() as operator, right):
+            return ast.BinOp(_prefixed(factor, left), operator, right)
+    return ast.BinOp(factor, ast.Mult(), body)

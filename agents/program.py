@@ -1,0 +1,50 @@
+"""What roles are given and what they make."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Program:
+    """An individual: untrusted code, and its idea in words."""
+
+    code: str
+    description: str = ""
+    fitness: float | None = None
+    """Lower is better. None until it has been scored."""
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A parameter of the function to write, with the values seen on the training instances."""
+
+    name: str
+    kind: type
+    meaning: str
+    signed: bool = True
+    """False if it can never be negative."""
+    low: float = 0.0
+    high: float = 1.0
+    typical: float = 1.0
+    """Mean absolute value."""
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    kind: type
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Brief:
+    """The task, as much as a role may know of it."""
+
+    background: str
+    fitness: str
+    function: str
+    features: tuple[Feature, ...]
+    outputs: tuple[Output, ...]
+
+    @property
+    def signature(self) -> str:
+        return f"def {self.function}({', '.join(feature.name for feature in self.features)}):"

@@ -1,0 +1,61 @@
+"""The protocol that every role follows, built in or not."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from pydantic import BaseModel, ConfigDict
+
+from agents.program import Brief, Program
+from agents.prompts import system_prompt, task_prompt
+from agents.providers.base import Reply, Request
+from agents.replies import BadReply, parse_reply
+
+
+@dataclass(frozen=True)
+class RoleContext:
+    """What a role knows while it works on one offspring."""
+
+    brief: Brief
+    rng: Random
+    """Seeded by the run and the offspring. A role that uses no other randomness is repeatable."""
+    draft: Program | None
+    """What the chain has made so far."""
+    error: str | None
+    """Why the previous node of the chain failed, if it did."""
+    visit: int
+    """1 the first time that this offspring reaches this node, then 2, ..."""
+    parents: Callable[[int], list[Program]]
+    """Draw that many different members by fitness; fewer if the population is smaller."""
+    complete: Callable[[Request], Awaitable[Reply]]
+
+    async def ask(self, task: str, show: Sequence[Program] = ()) -> str:
+        """Put the brief, the programs and the task to the model. Budgeted, retried and stored."""
+        request = Request(
+            system=system_prompt(self.brief),
+            prompt=task_prompt(task, show),
+            brief=self.brief,
+            programs=tuple(show),
+            seed=self.rng.getrandbits(63),
+        )
+        reply = await self.complete(request)
+        if reply.ending == "truncated":
+            raise BadReply("truncated", "the reply was cut off at the token limit")
+        if reply.ending == "refused":
+            raise BadReply("refused", "the model refused to answer")
+        return reply.text
+
+    async def write(self, task: str, show: Sequence[Program] = ()) -> Program:
+        """`ask`, and read a program from the reply."""
+        return parse_reply(await self.ask(task, show), self.brief)
+
+
+class Role(BaseModel, ABC):
+    """Proposes programs. Its fields are its options in the graph file."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @abstractmethod
+    async def propose(self, context: RoleContext) -> Program | None:
+        """The offspring's next draft, or None to end its chain here."""

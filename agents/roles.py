@@ -1,0 +1,81 @@
+"""The built-in roles: the paper's three operators, and repair."""
+
+from pydantic import Field
+
+from agents.program import Program
+from agents.role import Role, RoleContext
+
+# Some models take no temperature or seed, so variety has to come from the prompt.
+_STYLES = (
+    "a short weighted sum",
+    "a product or ratio",
+    "a few cases, told apart by if statements",
+    "one main criterion with a small tie-breaker",
+    "a smooth non-linear formula",
+)
+_CHANGES = (
+    "retune its constants",
+    "bring in a feature that it ignores",
+    "remove what seems to do least",
+    "change the shape of one term",
+    "rethink how it decides its last return value",
+)
+
+
+class Generator(Role):
+    """Writes a program from nothing."""
+
+    async def propose(self, context: RoleContext) -> Program:
+        features = context.brief.features
+        varying = [f.name for f in features if f.low != f.high] or [f.name for f in features]
+        suggested = " and ".join(context.rng.sample(varying, min(2, len(varying))))
+        return await context.write(
+            f"Invent a new function. Make it {context.rng.choice(_STYLES)}, think about what "
+            f"{suggested} can contribute, and use any other feature that helps."
+        )
+
+
+class Crossover(Role):
+    """Recombines parents drawn by fitness."""
+
+    parents: int = Field(default=2, ge=2, le=16)
+
+    async def propose(self, context: RoleContext) -> Program:
+        parents = context.parents(self.parents)
+        if len(parents) < 2:
+            return await Mutation().propose(context)
+        return await context.write(
+            "Work out what makes each program above good, then write one new function that "
+            "combines those strengths and should reach a lower fitness than any of them. "
+            "Do not copy one of them, and do not just add their results together.",
+            show=parents,
+        )
+
+
+class Mutation(Role):
+    """Varies the chain's draft or, if there is none, a parent drawn by fitness."""
+
+    async def propose(self, context: RoleContext) -> Program:
+        originals = [context.draft] if context.draft else context.parents(1)
+        if not originals:
+            return await Generator().propose(context)
+        return await context.write(
+            "Write a variant of the program above that keeps its main idea, behaves differently "
+            f"and should reach a lower fitness. This time, {context.rng.choice(_CHANGES)}.",
+            show=originals,
+        )
+
+
+class Repair(Role):
+    """Shows the model what went wrong. Ends the chain once its tries are used."""
+
+    tries: int = Field(default=1, ge=1, le=10)
+
+    async def propose(self, context: RoleContext) -> Program | None:
+        if context.visit > self.tries or not context.error:
+            return None
+        return await context.write(
+            f"The last attempt failed: {context.error}\n\n"
+            "Write the whole function again without that fault, and keep its idea.",
+            show=[context.draft] if context.draft else [],
+        )

@@ -1,0 +1,132 @@
+"""The `engine` command: arguments in, a result or an error out. The work is in `commands/`."""
+
+import json
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+from typer import Argument, Option
+
+from engine.commands import Result
+from engine.errors import EngineError
+from engine.text import printable
+from sandbox.errors import SandboxError
+
+_INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Evolve MILP solver heuristics. Start with: engine init && engine run graph.yaml",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")]
+
+
+class Backend(StrEnum):
+    auto = "auto"
+    docker = "docker"
+    process = "process"
+
+
+@app.command()
+def run(
+    graph: Annotated[Path, Argument(help="A graph file, such as the one from `engine init`.")],
+    out: Annotated[Path | None, Option(help="The run's folder. Default: one under runs/.")] = None,
+    overrides: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Override a key, as in budget.candidates=50."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a graph. The same command again resumes it."""
+    from engine.commands.run import run
+
+    _show(run(graph, out, overrides or []), as_json)
+
+
+@app.command()
+def init(
+    instances: Annotated[
+        str | None, Argument(help="A folder or glob of .lp and .mps files, or generate:FAMILY.")
+    ] = None,
+    out: Annotated[Path, Option(help="The file to write.")] = Path("graph.yaml"),
+    as_json: AsJson = False,
+) -> None:
+    """Write a starter graph."""
+    from engine.commands.init import init
+
+    _show(init(instances, out), as_json)
+
+
+@app.command("eval")
+def evaluate(
+    instances: Annotated[list[str], Argument(help="Files, folders or globs.")],
+    scorer: Annotated[list[str], Option(help="A .py file or scip:NAME. May be repeated.")],
+    solu: Annotated[Path | None, Option(help="A .solu file of optima, for the gaps.")] = None,
+    solutions: Annotated[Path | None, Option(help="A folder for the .sol files.")] = None,
+    lp: Annotated[
+        str | None, Option(help="LP settings. Default: those the scorer names, or unscaled-steep.")
+    ] = None,
+    sandbox: Annotated[Backend, Option(help="Where scorers run.")] = Backend.auto,
+    workers: Annotated[int | None, Option(min=1, max=1024, help="Default: one a core.")] = None,
+    scorer_seconds: Annotated[
+        float, Option(min=0.01, max=86_400, help="CPU time of a scorer in one dive.")
+    ] = 5,
+    as_json: AsJson = False,
+) -> None:
+    """Make one root dive for each scorer and instance, and verify the solutions."""
+    from engine.commands.evaluate import evaluate
+    from engine.settings import DiveLimits, SandboxSettings, available_cores
+
+    where = SandboxSettings(backend=sandbox.value), workers or available_cores()
+    limits = DiveLimits(scorer_seconds=scorer_seconds)
+    _show(evaluate(instances, scorer, solu, solutions, lp, *where, limits), as_json)
+
+
+@app.command()
+def generate(
+    family: Annotated[
+        str,
+        Argument(help="setcover, cauctions, facilities or indset; add -hard for the hard size."),
+    ],
+    count: Annotated[int, Option(min=1, max=100_000, help="How many.")] = 20,
+    seed: Annotated[int, Option(min=0, help="The same seed gives the same files.")] = 0,
+    out: Annotated[Path | None, Option(help="Default: instances/FAMILY.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write random instances of a benchmark family."""
+    from engine.commands.generate import generate
+
+    _show(generate(family, count, seed, out), as_json)
+
+
+def main() -> NoReturn:
+    # The host's sums are small, and idle BLAS threads would spin on the workers' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        code = app(sys.argv[1:] or ["--help"], standalone_mode=False)
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()} See `engine --help`.", error.exit_code)
+    except EngineError as error:
+        _fail(str(error), error.exit_code)
+    except (SandboxError, OSError) as error:
+        _fail(str(error), EngineError.exit_code)
+    if code == _INTERRUPTED:
+        _fail("interrupted. A run resumes with the same command.", _INTERRUPTED)
+    sys.exit(code)
+
+
+def _show(result: Result, as_json: bool) -> None:
+    typer.echo(json.dumps(result.data, allow_nan=False) if as_json else printable(result.text))
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    typer.echo(f"engine: {printable(message)}", err=True)
+    if "--json" in sys.argv:
+        typer.echo(json.dumps({"error": message}))
+    sys.exit(code)

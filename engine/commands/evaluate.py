@@ -1,0 +1,165 @@
+"""`engine eval`: one root dive for each scorer and instance."""
+
+import asyncio
+from collections.abc import Sequence
+from importlib.util import decode_source
+from pathlib import Path
+from typing import Any
+
+from engine.commands import Result, table
+from engine.errors import InputError, unknown
+from engine.progress import Progress
+from engine.scoring.gaps import Reference
+from engine.scoring.instances import Instance, find_files, read_optima, require_distinct_names
+from engine.scoring.jobs import LP_COMMENT_PATTERN, Outcome, Scorer, Target
+from engine.scoring.pool import Pool
+from engine.settings import DiveLimits, SandboxSettings
+from sandbox.gate import MAX_SOURCE_BYTES
+from solver_adapters.reading import InstanceError
+from solver_adapters.settings import DEFAULT_LP_SETTINGS, LP_SETTINGS, SCIP_DIVERS
+
+Row = dict[str, Any]
+_INSTANCES_IN_FLIGHT = 256
+
+
+def evaluate(
+    patterns: Sequence[str],
+    scorer_names: Sequence[str],
+    solu: Path | None,
+    solutions: Path | None,
+    lp: str | None,
+    sandbox: SandboxSettings,
+    workers: int,
+    limits: DiveLimits,
+) -> Result:
+    scorers = {name: _read_scorer(name) for name in scorer_names}
+    lp = _lp_settings(lp, scorers)
+    optima = read_optima(solu) if solu else {}
+    instances = [_open(file) for pattern in patterns for file in find_files(pattern)]
+    if solutions:
+        if len(scorers) > 1:
+            raise InputError("--solutions takes one scorer at a time")
+        require_distinct_names(instances, "their solutions would overwrite each other")
+        solutions.mkdir(parents=True, exist_ok=True)
+    if solu:
+        require_distinct_names(instances, "an optimum cannot be matched to one of them")
+    with Progress() as progress, Pool(sandbox, workers, limits, progress.note) as pool:
+        evaluation = _Evaluation(pool, scorers, lp, optima, solutions)
+        rows = asyncio.run(evaluation.run(instances, progress))
+    return Result({"results": rows, "lp": lp, "sandbox": pool.backend}, _as_text(rows))
+
+
+class _Evaluation:
+    def __init__(
+        self,
+        pool: Pool,
+        scorers: dict[str, Scorer | Outcome],
+        lp: str,
+        optima: dict[str, float],
+        solutions: Path | None,
+    ) -> None:
+        self._pool = pool
+        self._scorers = scorers
+        self._lp = lp
+        self._optima = optima
+        self._solutions = solutions
+
+    async def run(self, instances: list[Instance], progress: Progress) -> list[Row]:
+        """Rows in the order of the scorers, then of the instances."""
+        in_flight = asyncio.Semaphore(_INSTANCES_IN_FLIGHT)
+        done = 0
+
+        async def counted(instance: Instance) -> list[Row]:
+            nonlocal done
+            async with in_flight:
+                rows = await self._on_instance(instance)
+            done += 1
+            progress.status(f"{done}/{len(instances)} instances", topic="diving")
+            return rows
+
+        by_instance = await asyncio.gather(*map(counted, instances))
+        return [row for rows in zip(*by_instance, strict=True) for row in rows]
+
+    async def _on_instance(self, instance: Instance) -> list[Row]:
+        target = Target(instance, self._lp)
+
+        async def dive(scorer: Scorer | Outcome) -> Outcome:
+            if isinstance(scorer, Outcome):
+                return scorer
+            return await self._pool.dive(target, scorer, with_solution=bool(self._solutions))
+
+        dives = asyncio.gather(*map(dive, self._scorers.values()))
+        root, outcomes = await asyncio.gather(self._pool.root(target), dives)
+        optimum = self._optima.get(instance.name)
+        rows = []
+        for name, outcome in zip(self._scorers, outcomes, strict=True):
+            gap = None
+            if optimum is not None and outcome.objective is not None:
+                gap = Reference(optimum, root.maximise).gap(outcome.objective)
+            if self._solutions and outcome.solution:
+                path = self._solutions / f"{instance.name}.sol"
+                path.write_text(outcome.solution.as_text(), encoding="utf-8")
+            facts = {key: value for key, value in vars(outcome).items() if key != "solution"}
+            rows.append({"scorer": name, "instance": instance.name, "gap": gap, **facts})
+        return rows
+
+
+def _read_scorer(name: str) -> Scorer | Outcome:
+    """A file that is too large is not sent to the sandbox: its outcome is known already."""
+    if name.startswith("scip:"):
+        if (diver := name.removeprefix("scip:")) not in SCIP_DIVERS:
+            raise InputError(unknown("scorer", name, [f"scip:{known}" for known in SCIP_DIVERS]))
+        return Scorer(scip_diver=diver)
+    try:
+        with Path(name).open("rb") as file:
+            content = file.read(MAX_SOURCE_BYTES + 1)
+        if len(content) > MAX_SOURCE_BYTES:
+            return Outcome("too_large", message=f"the source is over {MAX_SOURCE_BYTES:,} bytes")
+        return Scorer(decode_source(content))
+    except OSError as error:
+        raise InputError(
+            f"{name}: {error.strerror}; a scorer is a .py file or scip:NAME"
+        ) from error
+    except (SyntaxError, LookupError, ValueError) as error:
+        raise InputError(f"{name}: not UTF-8 text; save it as UTF-8") from error
+
+
+def _lp_settings(given: str | None, scorers: dict[str, Scorer | Outcome]) -> str:
+    """A winner names the settings that it was scored under, and everyone gets the same."""
+    sources = [s.source for s in scorers.values() if isinstance(s, Scorer) and s.source]
+    named = {match[1] for match in map(LP_COMMENT_PATTERN.search, sources) if match}
+    if not given and len(named) > 1:
+        listed = " and ".join(sorted(named))
+        raise InputError(f"the scorers name different LP settings, {listed}; choose with --lp")
+    lp = given or next(iter(named), DEFAULT_LP_SETTINGS)
+    if lp not in LP_SETTINGS:
+        raise InputError(unknown("LP settings", lp, LP_SETTINGS))
+    return lp
+
+
+def _open(file: Path) -> Instance:
+    try:
+        return Instance.open(file, check=False)
+    except InstanceError as error:
+        raise InputError(f"{file}: {error}") from error
+
+
+def _as_text(rows: list[Row]) -> str:
+    def number(value: float | None, spec: str) -> str:
+        return "-" if value is None else format(value, spec)
+
+    cells: list[tuple[str, ...]] = [
+        (
+            *(row[key] for key in ("scorer", "instance", "status")),
+            *(
+                number(row[k], f)
+                for k, f in (("objective", ".10g"), ("gap", "z.2f"), ("seconds", ".3f"))
+            ),
+        )
+        for row in rows
+    ]
+    header = ("scorer", "instance", "status", "objective", "gap %", "seconds")
+    messages = {
+        f"{r['scorer']} on {r['instance']}: {r['message']}": None for r in rows if r["message"]
+    }
+    return "\n".join([table(header, cells, names=3), *messages])

@@ -1,0 +1,34 @@
+"""`engine init`."""
+
+import json
+import os
+import re
+from importlib.resources import files
+from pathlib import Path
+
+from engine.commands import Result
+from engine.errors import InputError
+from engine.scoring.instances import GENERATE, SPLITS, family_of, find_files
+
+
+def init(instances: str | None, out: Path) -> Result:
+    """The starter graph is the quickstart, pointed at the user's instances."""
+    text = files("engine").joinpath("assets/quickstart.yaml").read_text(encoding="utf-8")
+    if instances:
+        line = f"instances: {json.dumps(_as_written(instances, out), ensure_ascii=False)}"
+        text = re.sub(r"instances: .*", lambda _: line, text, count=1)
+    try:
+        with out.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise InputError(f"{out} exists already; name another file with --out") from None
+    return Result({"graph": str(out)}, f"Wrote {out}. Next: engine run {out}")
+
+
+def _as_written(instances: str, out: Path) -> str:
+    if instances.startswith(GENERATE):
+        return GENERATE + family_of(instances)
+    if not all((Path(instances) / split).is_dir() for split in SPLITS):
+        find_files(instances)
+    path = Path(instances).expanduser()
+    return str(path) if path.is_absolute() else os.path.relpath(path, out.parent)

@@ -1,0 +1,1 @@
+"""`graph.yaml`: reading it, checking it, and compiling it to LangGraph."""

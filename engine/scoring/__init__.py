@@ -1,0 +1,1 @@
+"""The host's side of scoring: instances, sandboxed workers, verification and gaps."""

@@ -1,0 +1,1 @@
+"""Everything that touches SCIP. Scorers come in as plain callables."""

@@ -1,0 +1,128 @@
+"""An instance as arrays, to check a solution without trusting whoever found it."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from solver_adapters.reading import InstanceError
+
+TOLERANCE = 1e-6
+_CONSTRAINT_KINDS = {
+    "nonlinear": "quadratic or nonlinear terms",
+    "bounddisjunction": "semicontinuous variables",
+}
+
+Floats = NDArray[np.float64]
+
+
+class Infeasible(ValueError):
+    """A claimed solution is none, and why."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A point shown to be feasible."""
+
+    objective: float
+    values: Floats
+    names: list[str]
+
+    def as_text(self) -> str:
+        """In SCIP's `.sol` format."""
+        pairs = zip(self.names, self.values.tolist(), strict=True)
+        lines = (f"{name} {value!r}\n" for name, value in pairs if value)
+        return f"objective value: {self.objective!r}\n{''.join(lines)}"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Optimise `costs @ x + offset` with `lhs <= matrix @ x <= rhs` and `lower <= x <= upper`."""
+
+    names: list[str]
+    maximise: bool
+    costs: Floats
+    offset: float
+    lower: Floats
+    upper: Floats
+    integer: NDArray[np.bool_]
+    matrix: csr_array
+    lhs: Floats
+    rhs: Floats
+
+    @classmethod
+    def from_model(cls, model: Any) -> Self:
+        """Columns are in the order of `model.getVars()`."""
+        variables, constraints = model.getVars(), model.getConss()
+        require_milp(model)
+        column = {id(v): j for j, v in enumerate(variables)}
+        columns: list[int] = []
+        values: list[float] = []
+        starts = [0]
+        for constraint in constraints:
+            columns += map(column.__getitem__, map(id, model.getConsVars(constraint)))
+            values += model.getConsVals(constraint)
+            starts.append(len(columns))
+
+        def bounds(numbers: list[float]) -> Floats:
+            array = np.array(numbers, float)
+            return np.where(abs(array) >= model.infinity(), np.copysign(np.inf, array), array)
+
+        return cls(
+            names=[v.name for v in variables],
+            maximise=model.getObjectiveSense() == "maximize",
+            costs=np.array([v.getObj() for v in variables]),
+            offset=model.getObjoffset(),
+            lower=bounds([v.getLbOriginal() for v in variables]),
+            upper=bounds([v.getUbOriginal() for v in variables]),
+            integer=np.array([v.vtype() in ("BINARY", "INTEGER") for v in variables]),
+            matrix=csr_array((values, columns, starts), (len(constraints), len(variables)), float),
+            lhs=bounds([model.getLhs(c) for c in constraints]),
+            rhs=bounds([model.getRhs(c) for c in constraints]),
+        )
+
+    @property
+    def megabytes(self) -> float:
+        """Roughly what it takes in memory."""
+        return float(16 * self.matrix.nnz + 24 * len(self.lhs) + 100 * len(self.names)) / 2**20
+
+    def verify(self, values: Floats) -> Solution:
+        """Show that `values` is feasible and compute its objective, or raise `Infeasible`."""
+        if values.shape != self.costs.shape:
+            raise Infeasible(f"{values.size} values for {self.costs.size} variables")
+        if not np.isfinite(values).all():
+            raise Infeasible(f"{self.names[np.isfinite(values).argmin()]} is not finite")
+        snapped = np.where(self.integer, values.round(), values)
+        fractional = abs(snapped - values) > TOLERANCE
+        if fractional.any():
+            raise Infeasible(f"{self.names[fractional.argmax()]} is not integral")
+        # Exact integers are preferred, but beside a big-M the last digit can hold a row together.
+        for point in (snapped, values):
+            if not (violation := self._violation(point)):
+                return Solution(float((self.costs * point).sum() + self.offset), point, self.names)
+        raise Infeasible(violation)
+
+    def _violation(self, point: Floats) -> str | None:
+        if (outside := _outside(point, self.lower, self.upper)).any():
+            return f"{self.names[outside.argmax()]} is outside its bounds"
+        if (outside := _outside(self.matrix @ point, self.lhs, self.rhs)).any():
+            return f"row {outside.argmax() + 1} is violated"
+        return None
+
+
+def require_milp(model: Any) -> None:
+    """Raise `InstanceError` unless the model has variables and only linear constraints."""
+    if not model.getNVars():
+        raise InstanceError("SCIP finds no variable in it")
+    kinds = sorted({c.getConshdlrName() for c in model.getConss()} - {"linear"})
+    if kinds:
+        found = ", ".join(_CONSTRAINT_KINDS.get(kind, f"{kind} constraints") for kind in kinds)
+        raise InstanceError(f"it has {found}, and diving takes linear constraints only")
+
+
+def _outside(values: Floats, lower: Floats, upper: Floats) -> NDArray[np.bool_]:
+    """By SCIP's rule: the tolerance is absolute up to 1 and relative above."""
+    slack = TOLERANCE * np.maximum(1.0, abs(values))
+    return ~(np.isfinite(values) & (values >= lower - slack) & (values <= upper + slack))
