@@ -31,6 +31,7 @@ FEATURES = {
     "isBinary": ("?", "it is a 0/1 variable"),
 }
 ROW = np.dtype([(name, code) for name, (code, _) in FEATURES.items()])
+_RAW_ROW = np.dtype((np.void, ROW.itemsize))
 ROW_FORMAT = "=" + "".join(code for code, _ in FEATURES.values())
 
 Table = NDArray[np.void]
@@ -127,7 +128,7 @@ class Diver:
                 finished = not positions or model.getLPSolstat() != SCIP_LPSOLSTAT.OPTIMAL
                 if finished or len(path.steps) >= max_depth:
                     break
-                best, up = _choose(scorer(rows))
+                best, up = _choose(scorer, rows)
                 value = float(rows["candsol"][best])
                 solved = self._step(positions[best], value, up, stop, pseudocosts, path)
         finally:
@@ -136,12 +137,12 @@ class Diver:
         return path
 
     def _candidates(self, pseudocosts: Pseudocosts) -> tuple[list[int], Table]:
-        variables, values, fractions = self._model.getLPBranchCands()[:3]
+        variables, values = self._model.getLPBranchCands()[:2]
         positions = list(map(self._position.__getitem__, map(id, variables)))
-        rows = self._static.take(positions)
-        fraction = np.array(fractions)
-        rows["candsfrac"] = fraction
-        rows["candsol"] = values
+        # NumPy copies whole rows of bytes far faster than it copies field by field.
+        rows = self._static.view(_RAW_ROW).take(positions).view(ROW)
+        rows["candsol"] = value = np.fromiter(values, float, len(values))
+        rows["candsfrac"] = fraction = value - np.floor(value)
         rows["pscostdown"] = fraction * pseudocosts.of(positions, up=False)
         rows["pscostup"] = (1.0 - fraction) * pseudocosts.of(positions, up=True)
         return positions, rows
@@ -222,9 +223,12 @@ def _root_row(variable: Any, objnorm: float, lengths: Counter[Any]) -> tuple[flo
     return tuple(known.get(name, 0.0) for name in FEATURES)
 
 
-def _choose(answer: Floats) -> tuple[int, bool]:
-    """The highest score wins, the first on a tie."""
+def _choose(scorer: Scorer, rows: Table) -> tuple[int, bool]:
+    """The highest score wins, the first on a tie. So a row that repeats need not be scored."""
+    as_bytes = rows.view(_RAW_ROW).tolist()
+    distinct = list(dict.fromkeys(as_bytes))
+    answer = scorer(np.frombuffer(b"".join(distinct), ROW))
     if math.isnan(answer.min()):
         raise NotANumber("the scorer returned NaN")
     best = int(answer[0].argmax())
-    return best, bool(answer[1, best])
+    return as_bytes.index(distinct[best]), bool(answer[1, best])

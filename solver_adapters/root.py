@@ -34,7 +34,9 @@ def solve_root(model: Any, lp: str, at_root: Callable[[Any], None]) -> None:
     """
     model.setHeuristics(SCIP_PARAMSETTING.OFF)
     model.setSeparating(SCIP_PARAMSETTING.OFF)
-    model.setParams({"limits/nodes": 1, "misc/catchctrlc": False, **LP_SETTINGS[lp]})
+    model.setParams(
+        {"limits/nodes": 1, "limits/maxsol": 1, "misc/catchctrlc": False, **LP_SETTINGS[lp]}
+    )
     called = False
 
     def first(heuristic: Any) -> None:
