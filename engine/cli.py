@@ -105,6 +105,23 @@ def generate(
     _show(generate(family, count, seed, out), as_json)
 
 
+@app.command()
+def doctor(
+    sandbox: Annotated[Backend, Option(help="The backend to test.")] = Backend.auto,
+    runtime: Annotated[str | None, Option(help="A Docker runtime, such as runsc.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run hostile scorers on this machine, and check that each is contained."""
+    from engine.commands.doctor import doctor
+    from engine.settings import SandboxSettings
+
+    if runtime and sandbox is Backend.process:
+        raise typer.BadParameter("--runtime is for Docker, and the sandbox is process.")
+    result = doctor(SandboxSettings(backend=sandbox.value, runtime=runtime))
+    _show(result, as_json)
+    raise typer.Exit(0 if result.data["passed"] else 1)
+
+
 def main() -> NoReturn:
     # The host's sums are small, and idle BLAS threads would spin on the workers' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -56,8 +56,8 @@ class SandboxSettings(Section):
 
     @model_validator(mode="after")
     def _runtime_needs_docker(self) -> Self:
-        if self.runtime and self.backend != "docker":
-            raise ValueError("a runtime needs backend: docker")
+        if self.runtime and self.backend == "process":
+            raise ValueError("a runtime is for Docker, and the backend is process")
         return self
 
 

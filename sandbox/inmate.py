@@ -26,7 +26,8 @@ HEAD = struct.Struct("=BI")
 """Kind and size, before every message on the two pipes."""
 NUMBER = struct.Struct("=i")
 LIMITS = struct.Struct("=dq")
-REQUEST, ANSWER, ERROR, MEMORY = range(4)
+KINDS = ("data", "error", "memory", "denied", "syntax", "bad_return")
+"""All but the first are the status of a failure, and come with a message."""
 MAX_MESSAGE_BYTES = 500
 
 _IN, _OUT = 0, 3
@@ -37,6 +38,10 @@ _SECCOMP_MODE_FILTER = 2
 
 class _Filter(ctypes.Structure):
     _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
+
+
+class _BadReturn(TypeError):
+    pass
 
 
 class _Discard:
@@ -109,32 +114,43 @@ def _confine(incoming: int, outgoing: int, limits: bytes, prctl: Any, program: _
 
 
 def _serve() -> None:
-    _send(ANSWER, b"")  # The source is sent only to a process that says it is confined.
+    _send("data", b"")  # The source is sent only to a process that says it is confined.
     try:
         source, name, row_format, width = marshal.loads(_receive())
         namespace: dict[str, Any] = {"__name__": "candidate"}
-        exec(compile(source, _FILENAME, "exec"), namespace)
+        exec(_compiled(source), namespace)
         if name not in namespace:
             raise NameError(f"there is no function named {name}")
         rows = struct.Struct(row_format).iter_unpack
-        _send(ANSWER, b"")
+        _send("data", b"")
         while True:
-            _send(ANSWER, _answer(namespace[name], rows(_receive()), width))
+            _send("data", _answer(namespace[name], rows(_receive()), width))
     except MemoryError:
-        _send(MEMORY, b"")
+        _send("memory", b"asked for more memory than its limit")
     except BaseException as error:
-        _send(ERROR, _describe(error).encode(errors="replace")[:MAX_MESSAGE_BYTES])
+        kinds = {PermissionError: "denied", SyntaxError: "syntax", _BadReturn: "bad_return"}
+        kind = next((kinds[cause] for cause in kinds if isinstance(error, cause)), "error")
+        # Python reports the filter's refusal of a thread under another name.
+        kind = "denied" if error.args == ("can't start new thread",) else kind
+        _send(kind, _describe(error).encode(errors="replace")[:MAX_MESSAGE_BYTES])
+
+
+def _compiled(source: str) -> Any:
+    try:
+        return compile(source, _FILENAME, "exec")
+    except (RecursionError, MemoryError):  # The second is how the parser's stack overflows.
+        raise SyntaxError("the source is nested too deeply") from None
 
 
 def _answer(function: Callable[..., Sequence[float]], rows: Any, width: int) -> bytes:
     results = list(starmap(function, rows))
     try:
         columns = [array("d", column) for column in zip(*results, strict=True)]
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         columns = []
     if len(columns) != width:
         odd = next((r for r in results if not _is_numbers(r, width)), results[0])
-        raise TypeError(f"expected {width} numbers, but the function returned {odd!r:.80}")
+        raise _BadReturn(f"expected {width} numbers, but the function returned {odd!r:.80}")
     return b"".join(columns)
 
 
@@ -150,7 +166,8 @@ def _describe(error: BaseException) -> str:
             where = f" (line {trace.tb_lineno})"
         trace = trace.tb_next
     hint = "; the sandbox offers only math" if isinstance(error, ImportError) else ""
-    return f"{type(error).__name__}: {error}{where}{hint}"
+    name = "" if isinstance(error, _BadReturn) else f"{type(error).__name__}: "
+    return f"{name}{error}{where}{hint}"
 
 
 def _receive() -> bytes:
@@ -164,8 +181,8 @@ def _receive() -> bytes:
     return b"".join(pieces)
 
 
-def _send(kind: int, body: bytes) -> None:
-    os.write(_OUT, HEAD.pack(kind, len(body)) + body)
+def _send(kind: str, body: bytes) -> None:
+    os.write(_OUT, HEAD.pack(KINDS.index(kind), len(body)) + body)
 
 
 if __name__ == "__main__":

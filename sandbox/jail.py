@@ -10,6 +10,7 @@ import struct
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NoReturn, Self
 
@@ -107,7 +108,7 @@ class Cell:
         return self._receive(len(rows) // self._row_size * function.width * 8)
 
     def _send(self, body: bytes) -> None:
-        unsent = memoryview(inmate.HEAD.pack(inmate.REQUEST, len(body)) + body)
+        unsent = memoryview(inmate.HEAD.pack(0, len(body)) + body)
         while unsent:
             try:
                 unsent = unsent[os.write(self._out, unsent) :]
@@ -118,16 +119,9 @@ class Cell:
 
     def _receive(self, expected: int) -> bytes:
         try:
-            kind, size = inmate.HEAD.unpack(read_exactly(self._read, inmate.HEAD.size))
-            if kind == inmate.ANSWER and size == expected:
-                return read_exactly(self._read, size)
-            if kind == inmate.ERROR and size <= inmate.MAX_MESSAGE_BYTES:
-                raise Misconduct("error", read_exactly(self._read, size).decode(errors="replace"))
+            return read_answer(self._read, expected)
         except EOFError:
             self._explain_death()
-        if kind == inmate.MEMORY:
-            raise Misconduct("memory", f"used more than {self._limits.memory_mb} MB of memory")
-        raise Misconduct("protocol", "wrote something other than its answer to the solver's pipe")
 
     def _read(self, size: int) -> bytes:
         self._wait(self._readable)
@@ -171,6 +165,16 @@ class Cell:
             )
         except (EOFError, OSError) as error:
             raise SandboxError("the jail's parent process is gone") from error
+
+
+def read_answer(read: Callable[[int], bytes], expected: int) -> bytes:
+    """Read what untrusted code wrote, and never more than is due. `EOFError` if it stops short."""
+    kind, size = inmate.HEAD.unpack(read_exactly(read, inmate.HEAD.size))
+    if kind == 0 and size == expected:
+        return read_exactly(read, size)
+    if 0 < kind < len(inmate.KINDS) and size <= inmate.MAX_MESSAGE_BYTES:
+        raise Misconduct(inmate.KINDS[kind], read_exactly(read, size).decode(errors="replace"))
+    raise Misconduct("protocol", "wrote something other than its answer to the solver's pipe")
 
 
 def _seccomp_filter() -> bytes:

@@ -150,6 +150,7 @@ def write_instance(family: str, seed: int | str, number: int, folder: Path) -> P
         rng = np.random.default_rng(random.Random(path.name).getrandbits(128))
         folder.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_name(f".{path.name}")
+        unfinished.unlink(missing_ok=True)
         unfinished.write_bytes(gzip.compress(FAMILIES[family](rng).encode(), 1, mtime=0))
         unfinished.replace(path)
     return path

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from engine.errors import InputError, unknown
 from engine.progress import Progress
 from engine.scoring.gaps import Reference
 from engine.scoring.instances import Instance, find_files, read_optima, require_distinct_names
-from engine.scoring.jobs import LP_COMMENT_PATTERN, Outcome, Scorer, Target
+from engine.scoring.jobs import LP_COMMENT_PATTERN, Scorer, Target
 from engine.scoring.pool import Pool
 from engine.settings import DiveLimits, SandboxSettings
 from sandbox.gate import MAX_SOURCE_BYTES
@@ -53,7 +54,7 @@ class _Evaluation:
     def __init__(
         self,
         pool: Pool,
-        scorers: dict[str, Scorer | Outcome],
+        scorers: dict[str, Scorer],
         lp: str,
         optima: dict[str, float],
         solutions: Path | None,
@@ -83,11 +84,7 @@ class _Evaluation:
     async def _on_instance(self, instance: Instance) -> list[Row]:
         target = Target(instance, self._lp)
 
-        async def dive(scorer: Scorer | Outcome) -> Outcome:
-            if isinstance(scorer, Outcome):
-                return scorer
-            return await self._pool.dive(target, scorer, with_solution=bool(self._solutions))
-
+        dive = partial(self._pool.dive, target, with_solution=bool(self._solutions))
         dives = asyncio.gather(*map(dive, self._scorers.values()))
         root, outcomes = await asyncio.gather(self._pool.root(target), dives)
         optimum = self._optima.get(instance.name)
@@ -99,13 +96,11 @@ class _Evaluation:
             if self._solutions and outcome.solution:
                 path = self._solutions / f"{instance.name}.sol"
                 path.write_text(outcome.solution.as_text(), encoding="utf-8")
-            facts = {key: value for key, value in vars(outcome).items() if key != "solution"}
-            rows.append({"scorer": name, "instance": instance.name, "gap": gap, **facts})
+            rows.append({"scorer": name, "instance": instance.name, "gap": gap, **outcome.facts})
         return rows
 
 
-def _read_scorer(name: str) -> Scorer | Outcome:
-    """A file that is too large is not sent to the sandbox: its outcome is known already."""
+def _read_scorer(name: str) -> Scorer:
     if name.startswith("scip:"):
         if (diver := name.removeprefix("scip:")) not in SCIP_DIVERS:
             raise InputError(unknown("scorer", name, [f"scip:{known}" for known in SCIP_DIVERS]))
@@ -113,9 +108,9 @@ def _read_scorer(name: str) -> Scorer | Outcome:
     try:
         with Path(name).open("rb") as file:
             content = file.read(MAX_SOURCE_BYTES + 1)
-        if len(content) > MAX_SOURCE_BYTES:
-            return Outcome("too_large", message=f"the source is over {MAX_SOURCE_BYTES:,} bytes")
-        return Scorer(decode_source(content))
+        # The limit may cut a character in two. Such a file is refused for its size, not run.
+        too_large = len(content) > MAX_SOURCE_BYTES
+        return Scorer(content.decode("latin-1") if too_large else decode_source(content))
     except OSError as error:
         raise InputError(
             f"{name}: {error.strerror}; a scorer is a .py file or scip:NAME"
@@ -124,9 +119,9 @@ def _read_scorer(name: str) -> Scorer | Outcome:
         raise InputError(f"{name}: not UTF-8 text; save it as UTF-8") from error
 
 
-def _lp_settings(given: str | None, scorers: dict[str, Scorer | Outcome]) -> str:
+def _lp_settings(given: str | None, scorers: dict[str, Scorer]) -> str:
     """A winner names the settings that it was scored under, and everyone gets the same."""
-    sources = [s.source for s in scorers.values() if isinstance(s, Scorer) and s.source]
+    sources = [s.source for s in scorers.values() if s.source]
     named = {match[1] for match in map(LP_COMMENT_PATTERN.search, sources) if match}
     if not given and len(named) > 1:
         listed = " and ".join(sorted(named))

@@ -59,7 +59,7 @@ class Loop:
         self._store = store
         self._on_candidate = on_candidate
         self._chains = {name: CompiledChain(chain) for name, chain in graph.chains.items()}
-        self._earlier_seconds: float = store.fact("seconds") or 0.0
+        self._earlier_seconds = store.fact("seconds", float) or 0.0
         self._began = time.monotonic()
         builder = StateGraph(LoopState)
         for name, node in graph.nodes.items():

@@ -25,11 +25,13 @@ def open_backend(settings: SandboxSettings, note: Callable[[str], None]) -> tupl
             backend = _docker(settings, note)
             worker = start_worker(backend)
         except SandboxError as error:
-            if settings.backend == "docker":
+            if settings.backend == "docker" or settings.runtime:
                 raise
             why_not_docker = f", because Docker is not usable: {error}"
         else:
             note("Sandbox: docker")
+            for lapse in container_lapses(worker, settings):
+                note(f"Warning: Docker has not applied a limit: {lapse}. The jail is unaffected.")
             return backend, worker
     note(f"Sandbox: process (seccomp jail, no container){why_not_docker}")
     backend = ProcessBackend("engine.worker")
@@ -44,6 +46,12 @@ def start_worker(backend: Backend) -> Worker:
         worker.close()
         raise
     return worker
+
+
+def container_lapses(worker: Worker, settings: SandboxSettings) -> list[str]:
+    """Asked from the inside, because a rootless daemon may accept a limit and ignore it."""
+    reply, _ = worker.request({"do": "inspect", "container_mb": settings.container_mb})
+    return list(reply["lapses"])
 
 
 def image_files() -> dict[str, bytes]:

@@ -19,13 +19,13 @@ from solver_adapters.dive import FEATURES
 from solver_adapters.settings import LP_SETTINGS, SCIP_DIVERS
 
 
-def _simple(returned: str) -> Scorer:
+def returning(returned: str) -> Scorer:
     return Scorer(f"def {FUNCTION}({', '.join(FEATURES)}):\n    return {returned}\n")
 
 
 SCIP_BASELINES = {f"scip:{name}": Scorer(scip_diver=name) for name in SCIP_DIVERS}
-SIMPLE_BASELINES = {"return candsfrac, True": _simple("candsfrac, True")}
-_PROBES = (_simple("candsfrac, True"), _simple("-candsfrac, False"))
+SIMPLE_BASELINES = {"return candsfrac, True": returning("candsfrac, True")}
+_PROBES = (returning("candsfrac, True"), returning("-candsfrac, False"))
 _PROBED_INSTANCES = 3
 
 
@@ -43,6 +43,10 @@ class Performance:
     @property
     def solved(self) -> int:
         return sum(outcome.status == SOLVED for outcome in self.outcomes)
+
+    @property
+    def misbehaved(self) -> bool:
+        return any(outcome.misbehaved for outcome in self.outcomes)
 
 
 class DivingTask:
@@ -79,13 +83,17 @@ class DivingTask:
     async def evaluate(self, program: Program) -> tuple[Program, Evaluation]:
         """The program as it was run, which is what the gate re-emits, and how it did."""
         try:
-            scorer = Scorer(code := purify(program.code, FUNCTION, len(FEATURES)))
+            code = purify(program.code, FUNCTION, len(FEATURES))
         except Misconduct as refusal:
             return program, Evaluation(refusal.status, str(refusal))
+        return replace(program, code=code), await self.score(code)
+
+    async def score(self, code: str) -> Evaluation:
+        """Dive on the training instances, with no gate. Twins in flight share one evaluation."""
         if not (running := self._evaluating.get(code)):
-            running = self._evaluating[code] = asyncio.create_task(self._evaluate(scorer))
+            running = self._evaluating[code] = asyncio.create_task(self._evaluate(Scorer(code)))
             running.add_done_callback(lambda _: self._evaluating.pop(code))
-        return replace(program, code=code), await running
+        return await running
 
     async def compare(self, scorers: Sequence[Scorer], split: str) -> list[Performance]:
         """All scorers are queued for an instance together, so that it is loaded once."""

@@ -3,9 +3,9 @@
 import hashlib
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 from engine.scoring.instances import Instance
-from solver_adapters.problem import Solution
 
 FUNCTION = "myheurdiving"
 LP_COMMENT = "# LP settings: "
@@ -59,7 +59,12 @@ class Outcome:
     lp_iterations: int = 0
     path: str = ""
     """Equal for two dives that made the same choices."""
-    solution: Solution | None = field(default=None, compare=False)
+    solution: Any = field(default=None, compare=False)
+    """The verified `Solution`, if it was asked for. It is not stored."""
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "solution"}
 
     @property
     def misbehaved(self) -> bool:

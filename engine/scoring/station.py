@@ -9,7 +9,9 @@ from engine.scoring.backends import start_worker
 from engine.scoring.jobs import FUNCTION, SOLVED, Outcome, Root, Scorer, Target
 from engine.settings import DiveLimits
 from sandbox.backend import Backend, Worker
+from sandbox.errors import Misconduct
 from sandbox.frames import Header
+from sandbox.gate import require_small
 from solver_adapters.dive import FEATURES, ROW
 from solver_adapters.problem import Infeasible, Problem
 from solver_adapters.reading import read_model
@@ -57,6 +59,10 @@ class Station:
         if warm.failure:
             return warm.failure
         began = time.perf_counter()
+        try:
+            require_small(scorer.source or "")
+        except Misconduct as refusal:
+            return Outcome(refusal.status, message=str(refusal))
         request = {"source": scorer.source, "function": FUNCTION, "scip_diver": scorer.scip_diver}
         reply, body = self._ask("dive", target, request)
         status, message, solution = reply["status"], reply.get("message", ""), None

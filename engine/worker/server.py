@@ -5,12 +5,13 @@ import os
 import select
 import signal
 import socket
+import time
 from functools import partial
 from pathlib import Path
 
 from engine.worker import forking
 from engine.worker.warm import WarmInstance
-from sandbox import frames
+from sandbox import confinement, frames
 from sandbox.errors import SandboxError
 from sandbox.frames import Frame, Header
 from sandbox.jail import Cell, Function, Jail, Limits
@@ -45,6 +46,10 @@ class _Server:
                 return self._start(), b""
             case "load":
                 return self._load(request, body)
+            case "inspect":
+                return {"lapses": confinement.lapses(request["container_mb"])}, b""
+            case "census":
+                return {"strays": self._strays()}, b""
             case "drop":
                 self._drop(request["instance"])
                 return {}, b""
@@ -59,6 +64,16 @@ class _Server:
         with Cell(self._jail, Function("f = lambda x: [x]", "f", "d", 1), Limits(5, 256)) as cell:
             cell(bytes(8))
         return {}
+
+    def _strays(self) -> int:
+        """Processes below this one, other than the jail's parent and the warm instances."""
+        deadline = time.monotonic() + 1
+        while True:
+            strays = confinement.count_descendants(os.getpid()) - 1 - len(self._warm)
+            # The last dive has answered, and may still be on its way out.
+            if not strays or time.monotonic() > deadline:
+                return strays
+            time.sleep(0.005)
 
     def _load(self, request: Header, text: bytes) -> Frame:
         key = request["instance"]

@@ -1,0 +1,55 @@
+"""A run's folder: one engine at a time, and no write that lands outside it or half done."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from engine.errors import EngineError, InputError
+
+STORE = "run.sqlite"
+INSTANCES = "instances"
+BEST, SUMMARY, REPORT = OUTPUTS = ("best.py", "summary.json", "report.html")
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """The kernel holds the lock, so it ends with the engine, however that ends."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file; a run needs a folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise EngineError(f"another engine is running in {folder}") from None
+        _require_ours(folder)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def write_whole(path: Path, text: str) -> None:
+    """On a full disk the old file stays. A link in its place is replaced, not followed."""
+    unfinished = path.with_name(f".{path.name}.part")
+    unfinished.unlink(missing_ok=True)
+    try:
+        with unfinished.open("x", encoding="utf-8", errors="backslashreplace") as file:
+            file.write(text)
+        unfinished.replace(path)
+    except OSError as error:
+        unfinished.unlink(missing_ok=True)
+        raise EngineError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _require_ours(folder: Path) -> None:
+    # A folder from somebody else could point these at the user's own files.
+    for path in (*folder.glob(f"{STORE}*"), folder / INSTANCES, *folder.glob(f"{INSTANCES}/*")):
+        if path.is_symlink():
+            raise InputError(f"{path} is a link, and a run writes only inside its own folder")
+    if not (folder / STORE).exists():
+        for path in (folder / name for name in OUTPUTS):
+            if path.exists():
+                raise InputError(f"{path} is not from a run; choose another folder with --out")

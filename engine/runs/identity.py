@@ -1,0 +1,75 @@
+"""What makes two sittings the same run: everything that could change a result."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from engine.errors import InputError
+from engine.graph.spec import Graph
+from engine.runs.store import Store
+from engine.scoring.instances import Instance
+
+_FREE_TO_CHANGE: dict[str, Any] = {
+    "workers": True,
+    "budget": True,
+    "sandbox": True,
+    "llm": {"base_url", "concurrency", "max_tokens", "price", "timeout", "retries"},
+}
+_MOST_SHOWN = 8
+
+
+def default_folder(graph: Graph) -> Path:
+    """The same command finds its run again, and a changed graph starts another."""
+    digest = hashlib.sha256(json.dumps(_binding(graph), sort_keys=True).encode()).hexdigest()
+    return Path("runs") / f"{graph.path.stem}-{digest[:8]}"
+
+
+def require_same_run(
+    store: Store, graph: Graph, splits: dict[str, list[Instance]], optima: dict[str, float]
+) -> None:
+    """Raises `InputError` with what differs. Until the search has begun, anything may change."""
+    now = _binding(graph)
+    # Files are known by their content, so that they and the run can be moved.
+    del now["task"]["instances"], now["task"]["optima"]
+    members = [instance for split in splits.values() for instance in split]
+    now["instances"] = {instance.digest: instance.name for instance in members}
+    now["optima"] = {i.name: optima[i.name] for i in members if i.name in optima}
+    now["splits"] = {name: [instance.digest for instance in splits[name]] for name in splits}
+    before = store.fact("identity", dict)
+    if before == now:
+        return
+    if before and store.has_begun():
+        differences = list(_differences(before, now, ""))
+        if len(differences) > _MOST_SHOWN:
+            differences[_MOST_SHOWN:] = [f"and {len(differences) - _MOST_SHOWN} more"]
+        lines = ["this folder holds a different run:", *(f"  {d}" for d in differences)]
+        raise InputError("\n".join([*lines, "Undo that to resume, or start anew with --out."]))
+    store.forget_dives()
+    store.set_fact("identity", now)
+
+
+def _binding(graph: Graph) -> dict[str, Any]:
+    return graph.settings.model_dump(mode="json", exclude=_FREE_TO_CHANGE)
+
+
+def _differences(before: Any, now: Any, key: str) -> Iterator[str]:
+    if before == now:
+        return
+    if not (isinstance(before, dict) and isinstance(now, dict)):
+        yield f"{key} was {json.dumps(before):.200}, and is {json.dumps(now):.200}"
+    elif key == "instances":
+        yield from _instance_differences(before, now)
+    elif key == "splits":
+        yield "the instances of train, validation and test are not the same"
+    else:
+        for name in {**before, **now}:
+            yield from _differences(before.get(name), now.get(name), f"{key}.{name}".lstrip("."))
+
+
+def _instance_differences(before: dict[str, Any], now: dict[str, Any]) -> list[str]:
+    gone = {before[digest] for digest in before.keys() - now.keys()}
+    new = {now[digest] for digest in now.keys() - before.keys()}
+    changes = {"has changed": gone & new, "is no longer used": gone - new, "is new": new - gone}
+    return [f"instance {name} {how}" for how, names in changes.items() for name in sorted(names)]
