@@ -5,7 +5,7 @@ task:
   kind: diving
   instances: generate:cauctions # or a folder or glob of .lp and .mps files
   # optima: optima.solu         # optional: gaps are otherwise taken against SCIP's divers
-  split: {train: 40, validation: 40, test: 80} # at most; fewer files are shared out alike
+  split: {train: 30, validation: 30, test: 60} # at most; fewer files are shared out alike
 
 llm:
   provider: offline # genetic programming: no key, no network, no cost, and not an LLM
@@ -15,7 +15,7 @@ llm:
   # {provider: compatible, model: NAME, base_url: "http://localhost:11434/v1"}
 
 budget:
-  candidates: 200
+  candidates: 130
 
 sandbox:
   backend: auto # docker if it works, else process
@@ -37,8 +37,8 @@ chains:
       - fix -> score
 
 nodes:
-  seed: {chain: fresh, count: 32}
-  breed: {chain: child, count: 12}
+  seed: {chain: fresh, count: 10}
+  breed: {chain: child, count: 10}
   survive: {step: elitist, size: 8, distinct: true}
 
 edges:

@@ -58,6 +58,7 @@ def purify(source: str, function: str, arguments: int) -> str:
                 _check_node(node)
             _check_module(tree, function, arguments)
             pure = ast.unparse(tree) + "\n"
+            compile(pure, "<candidate>", "exec")  # For faults such as a stray `break`.
             _check_names(symtable.symtable(pure, "<candidate>", "exec"))
     except SyntaxError as error:
         raise Misconduct("syntax", f"line {error.lineno}: {error.msg}") from None

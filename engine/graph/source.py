@@ -66,6 +66,8 @@ class Source:
         if len(location) > MAX_NESTING or len(self._lines) > MAX_VALUES:
             limits = f"{MAX_VALUES:,} values, nested {MAX_NESTING} deep"
             raise InputError(f"{self.path}: past the limit of {limits}")
+        if isinstance(node, bool):
+            return str(node).lower()  # As text it still passes for a flag, but not for a number.
         if not isinstance(node, dict | list):
             return node
         places = getattr(getattr(node, "lc", None), "data", None) or {}

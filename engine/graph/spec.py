@@ -195,6 +195,8 @@ def _validated(model: type[Model], data: Any, at: Location) -> Model:
                 annotation = section.model_fields[key].annotation
                 section = getattr(annotation, "__args__", [annotation])[0]
             message = unknown("key", location[-1], section.model_fields)
+        case "literal_error":
+            message = unknown("value", fault["input"], re.findall("'(.*?)'", fault["msg"]))
         case "missing":
             message = "this key is required"
         case "model_type":

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
-from engine.graph.spec import Graph
+from engine.graph.spec import Chain, Graph
 from engine.runs.store import Store
 from engine.scoring.instances import Instance
 
-_FREE_TO_CHANGE: dict[str, Any] = {
-    "workers": True,
-    "budget": True,
-    "sandbox": True,
-    "llm": {"base_url", "concurrency", "max_tokens", "price", "timeout", "retries"},
+_BINDING: dict[str, Any] = {
+    "seed": True,
+    "patience": True,
+    "task": True,
+    "llm": {"provider", "model", "temperature", "effort"},
 }
 _MOST_SHOWN = 8
 
@@ -51,7 +51,25 @@ def require_same_run(
 
 
 def _binding(graph: Graph) -> dict[str, Any]:
-    return graph.settings.model_dump(mode="json", exclude=_FREE_TO_CHANGE)
+    return {
+        **graph.settings.model_dump(mode="json", include=_BINDING),
+        **_level(graph),
+        "chains": {name: _level(chain) for name, chain in graph.chains.items()},
+    }
+
+
+def _level(level: Graph | Chain) -> dict[str, Any]:
+    """By meaning, so that another spelling of the same graph is no change."""
+    return {
+        "nodes": {
+            name: {"class": type(node).__name__, **node.model_dump(mode="json")}
+            for name, node in level.nodes.items()
+        },
+        "edges": {
+            origin: ", ".join(map(": ".join, choices.items()))
+            for origin, choices in level.routes.items()
+        },
+    }
 
 
 def _differences(before: Any, now: Any, key: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from agents.providers.base import Provider, Reply, Request
+from agents.providers.base import Provider, ProviderError, Reply, Request
 from agents.providers.retrying import complete_with_retries
 from engine.runs.store import Store
 from engine.settings import Budget
@@ -40,6 +40,7 @@ class Meter:
         self.spent = Tokens(*tokens)
         self._reserved = Tokens()
         self._in_flight = 0
+        self._fault: ProviderError | None = None
         self._turn = asyncio.Lock()
         self._call_ended = asyncio.Event()
 
@@ -65,6 +66,9 @@ class Meter:
             self._store.add_reply(key, node, reply)
             self.calls += 1
             self.spent.add(reply.input_tokens, reply.output_tokens)
+        except ProviderError as fault:
+            self._fault = fault  # For the calls that wait: they would be quicker than the stop.
+            raise
         finally:
             self._reserved.add(-worst.input, -worst.output)
             self._in_flight -= 1
@@ -79,6 +83,8 @@ class Meter:
                     raise BudgetSpent
                 self._call_ended.clear()
                 await self._call_ended.wait()
+            if self._fault:
+                raise self._fault
             self._reserved.add(worst.input, worst.output)
             self._in_flight += 1
 

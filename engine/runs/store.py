@@ -126,7 +126,8 @@ class Store:
     def _get(self, kind: type[Value], where: str, *key: object) -> Value | None:
         for (text,) in self._sql(f"SELECT value FROM {where}", *key):
             try:
-                value: Value = _adapter(kind).validate_python(json.loads(text))
+                # `int` refuses NaN and Infinity, which we never write.
+                value: Value = _adapter(kind).validate_python(json.loads(text, parse_constant=int))
             except (ValidationError, ValueError, TypeError, RecursionError) as error:
                 raise InputError(
                     f"{self._path} is damaged: a record in {where.split()[0]} cannot be read"

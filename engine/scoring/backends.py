@@ -54,6 +54,11 @@ def container_lapses(worker: Worker, settings: SandboxSettings) -> list[str]:
     return list(reply["lapses"])
 
 
+def base_image() -> str:
+    official = f"python:{sys.version_info.major}.{sys.version_info.minor}-slim"
+    return os.environ.get(BASE_IMAGE_VARIABLE) or official
+
+
 def image_files() -> dict[str, bytes]:
     """The build context. It comes from the installed packages, so that a wheel is enough."""
     home = Path(engine.__file__).parent
@@ -72,8 +77,7 @@ def _docker(settings: SandboxSettings, note: Callable[[str], None]) -> Backend:
     from sandbox.image import ensure_image
 
     client = connect()
-    official = f"python:{sys.version_info.major}.{sys.version_info.minor}-slim"
-    base = os.environ.get(BASE_IMAGE_VARIABLE) or official
+    base = base_image()
     pinned = [f"{name}=={version(name)}" for name in ("pyscipopt", "numpy")]
     arguments = {BASE_IMAGE_VARIABLE: base, "REQUIREMENTS": " ".join([*pinned, "pyseccomp==0.1.2"])}
 

@@ -1,0 +1,110 @@
+import gzip
+
+import pytest
+from pyscipopt import Model
+
+from solver_adapters.settings import SCIP_DIVERS
+from tests.support.scorers import scorer
+
+
+def knapsack(sense, offset=0.0, path=None):
+    """General integers, a continuous variable and an offset. Returns the optimum."""
+    model, sign = Model(), 1 if sense == "maximize" else -1
+    model.hideOutput()
+    x = [model.addVar(f"x{j}", "I", ub=7) for j in range(12)] + [model.addVar("y", ub=0.5)]
+    for i in range(5):
+        model.addCons(sum((7 + (i + 3) * (j + 2) ** 2 % 23) * v for j, v in enumerate(x)) <= 301)
+    model.setObjective(sign * sum((11 + 5 * j % 7) * v for j, v in enumerate(x)) + offset, sense)
+    if path:
+        model.writeProblem(str(path), verbose=False)
+    model.optimize()
+    return model.getObjVal()
+
+
+def evaluate(engine, *arguments, source=None, code=0):
+    (engine.folder / "s.py").write_text(source or scorer())
+    common = ["--scorer", "s.py", "--sandbox", "process", "--json"]
+    return engine("eval", *arguments, *common, code=code).get("results")
+
+
+def test_ordinary_milps_in_every_format(engine):
+    optima, files = {}, {}
+    for sense in ("minimize", "maximize"):
+        for suffix in ("lp", "mps"):
+            for offset in (1000.5, -knapsack(sense)):
+                name = f"{sense}-{suffix}-{offset:.0f}"
+                files[name] = engine.folder / f"{name}.{suffix}"
+                optima[name] = knapsack(sense, offset, files[name])
+    first = next(iter(files.values()))
+    first.with_suffix(".lp.gz").write_bytes(gzip.compress(first.read_bytes()))
+    first.rename(engine.folder / "plain.lp")
+    (engine.folder / "o.solu").write_text("".join(f"=opt= {n} {v}\n" for n, v in optima.items()))
+    files[first.stem] = engine.folder / "plain.lp"
+
+    rows = evaluate(engine, "m*imize-*", "--solu", "o.solu", "--solutions", "found")
+
+    assert len(rows) == 8
+    for row in rows:
+        name, optimum = row["instance"], optima[row["instance"]]
+        model = Model()
+        model.hideOutput()
+        model.readProblem(str(files[name]))
+        solution = model.readSolFile(str(engine.folder / "found" / f"{name}.sol"))
+        assert (row["status"], model.checkSol(solution, original=True)) == ("solved", True)
+        assert row["path"], "presolving left nothing to dive on"
+        assert model.getSolObjVal(solution) == pytest.approx(row["objective"])
+        distance = abs(row["objective"] - optimum)
+        assert row["gap"] == pytest.approx(100 * distance / (round(abs(optimum), 6) or 1))
+
+
+def test_instances_with_nothing_to_dive_on(engine):
+    models = {
+        "infeasible": "min\n x\nst\n 2 x = 1\ngeneral\n x\nend",
+        "linear": "max\n x + y\nst\n 2 x + y <= 3\n x + 2 y <= 3\nend",
+        "unbounded": "max\n x\nst\n x - y <= 1\ngeneral\n x\nend",
+    }
+    for name, text in models.items():
+        (engine.folder / f"{name}.lp").write_text(text)
+    infeasible, linear, unbounded = evaluate(engine, ".")
+    assert (linear["status"], linear["objective"]) == ("solved", pytest.approx(2))
+    for row in (infeasible, unbounded):
+        assert (row["status"], row["objective"]) == ("no_solution", None)
+        assert row["instance"] in row["message"]
+
+
+def test_scips_own_divers_run_and_differ(engine, auctions):
+    divers = [word for name in SCIP_DIVERS for word in ("--scorer", f"scip:{name}")]
+    rows = evaluate(engine, auctions, *divers)
+    assert {row["status"] for row in rows} == {"solved"}
+    objectives = {tuple(row["objective"] for row in rows[i : i + 6]) for i in range(0, 42, 6)}
+    assert len(objectives) >= 6  # On auctions this small, two of them may agree.
+
+
+def test_a_scorer_as_people_save_it_dives_the_same(engine, auctions):
+    text = "# écrit à la main\ndef myheurdiving(a, b, é, *rest):\n\treturn é, True\n"
+    (engine.folder / "my scorer.PY").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    saved, clean = evaluate(engine, auctions / "auction0.lp", "--scorer", "my scorer.PY")
+    assert (saved["status"], saved["path"]) == ("solved", clean["path"])
+
+
+def test_a_failing_scorer_is_a_row_and_its_words_stay_text(engine, auctions):
+    (engine.folder / "s.py").write_text(scorer(before="raise ValueError('\\x1b[2J')"))
+    text = engine("eval", auctions / "auction0.lp", "--scorer", "s.py", "--sandbox", "process")
+    assert "ValueError: \\x1b[2J (line 2)" in text
+    assert "\x1b" not in text + engine.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["missing.lp"], "no such file"),
+        (["graph.yaml"], "must end in .lp"),
+        (["bad.lp"], "bad.lp: not a valid .lp file"),
+        (["bad.lp", "--scorer", "scip:farcas"], "did you mean 'scip:farkas'"),
+        (["bad.lp", "--workers", "0"], "--workers"),
+    ],
+)
+def test_wrong_input_exits_with_2(engine, arguments, message):
+    (engine.folder / "bad.lp").write_text("min\n x\nst\n x >= oops\nend")
+    evaluate(engine, *arguments, code=2)
+    assert message in engine.stderr
