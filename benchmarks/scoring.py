@@ -1,143 +1,131 @@
-"""Time `engine eval` beside a plain PySCIPOpt harness, on the same scorers, instances and cores.
+"""Time `engine eval` beside cold PySCIPOpt harnesses, on the same scorers, instances and cores.
 
-    python benchmarks/scoring.py [--instances DIR] [--sandbox docker] [FAMILY ...]
+    python benchmarks/scoring.py [--instances DIR] [--scorers evolved|random] [FAMILY ...]
 
-The harness has no sandbox and checks no solution. For each scorer and instance it reads the file,
-presolves, solves the root LP and dives, with the engine's own dive code. The engine's time is the
-whole command: start-up, containers, loading, dives and verification.
+The engine's time is the whole command: start-up, containers, loading, dives and verification.
 """
 
 import argparse
 import asyncio
 import json
+import math
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from random import Random
 from statistics import geometric_mean
-from typing import Any
 
-from pyscipopt import Model
+from harnesses import cold_dive, plain_dive, vectorised_dive
 
-from agents.offline.grammar import Grammar
-from agents.offline.operators import invent
-from engine.runs.store import Store
-from engine.scoring.diving import DivingTask
 from engine.scoring.instances import Instance, find_files
-from engine.scoring.jobs import FUNCTION, Scorer, Target
+from engine.scoring.jobs import Scorer, Target
 from engine.scoring.pool import Pool
 from engine.settings import DiveLimits, SandboxSettings, available_cores
-from solver_adapters.dive import Diver, row_by_row
 from solver_adapters.generators import write_instance
-from solver_adapters.root import solve_root
 
-# As many as make each family's share of the run about equal.
-INSTANCES = {"setcover": 20, "cauctions": 40, "facilities": 6, "indset": 20}
+QUICKSTART = Path(__file__).parents[1] / "configs/quickstart.yaml"
+INSTANCES = {"setcover": 15, "cauctions": 30, "facilities": 4, "indset": 15}
 SCORERS = 40
-LIMITS = DiveLimits()
+COLUMNS = ("Plain", "Plain, our LP settings", "Our dive", "Our dive and LP settings")
 
 
-def plain_dive(job: tuple[str, Path, str]) -> float | None:
-    source, path, lp = job
-    namespace: dict[str, Any] = {}
-    exec(source, namespace)  # Made a moment ago by our own grammar.
-    scorer = row_by_row(namespace[FUNCTION])
-    model = Model()
-    model.hideOutput()
-    model.readProblem(str(path))
-
-    def dive(heuristic: Any) -> None:
-        Diver(model, heuristic).dive(scorer, LIMITS.max_depth, LIMITS.max_lp_iterations)
-
-    solve_root(model, lp, dive)
-    objective = model.getPrimalbound() if model.getNSols() else None
-    model.free()
-    return objective
+def engine(*arguments):
+    command = [sys.executable, "-m", "engine", *map(str, arguments), "--json"]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
-def time_plain(
-    sources: list[str], files: list[Path], lp: str, cores: int
-) -> tuple[float, list[Any]]:
+def candidates_of_a_run(family, kind, work):
+    """The programs that a quickstart run scores, shuffled, and the LP settings that it chose."""
+    count = 300
+    settings = [f"task.instances=generate:{family}", f"budget.candidates={count}"]
+    settings += ["task.split={train: 3, validation: 1, test: 1}"]
+    settings += [f"nodes.seed.count={count}"] if kind == "random" else []
+    summary = engine("run", QUICKSTART, "--out", work, *(f"--set={s}" for s in settings))
+    with closing(sqlite3.connect(work / "run.sqlite")) as store:
+        codes = [code for (code,) in store.execute("SELECT value ->> 'code' FROM candidates")]
+    return Random(0).sample(codes, len(codes)), summary["lp"]
+
+
+async def distinct(sources, files, lp, pool):
+    """The first scorers of which no two dive alike on any instance."""
+    targets = [Target(Instance.open(file, check=False), lp) for file in files]
+    chosen, seen = [], set()
+    for source in sources:
+        outcomes = await asyncio.gather(*(pool.dive(t, Scorer(source), True) for t in targets))
+        paths = set(enumerate(outcome.path for outcome in outcomes))
+        if seen.isdisjoint(paths):
+            seen |= paths
+            chosen.append(source)
+        if len(chosen) == SCORERS:
+            return chosen
+    raise SystemExit(f"only {len(chosen)} of {len(sources)} scorers are distinct")
+
+
+def time_engine(sources, files, options, work):
+    for number, source in enumerate(sources):
+        (path := work / f"scorer{number}.py").write_text(source)
+        options = [*options, "--scorer", path]
+    began = time.perf_counter()
+    rows = engine("eval", *files, *options)["results"]
+    return time.perf_counter() - began, [row["objective"] for row in rows]
+
+
+def time_harness(dive, lp, sources, files, cores):
     began = time.perf_counter()
     with ProcessPoolExecutor(cores) as processes:
-        jobs = [(source, file, lp) for source in sources for file in files]
-        objectives = list(processes.map(plain_dive, jobs))
+        dives = [processes.submit(cold_dive, dive, s, f, lp) for s in sources for f in files]
+        objectives = [future.result() for future in dives]
     return time.perf_counter() - began, objectives
 
 
-def time_engine(
-    sources: list[str], files: list[Path], options: list[str], work: Path
-) -> tuple[float, list[Any]]:
-    command = [sys.executable, "-m", "engine", "eval", *map(str, files), *options, "--json"]
-    for number, source in enumerate(sources):
-        (path := work / f"scorer{number}.py").write_text(source)
-        command += ["--scorer", str(path)]
-    began = time.perf_counter()
-    output = subprocess.run(command, capture_output=True, check=True).stdout
-    return time.perf_counter() - began, [row["objective"] for row in json.loads(output)["results"]]
-
-
-async def distinct_scorers(files: list[Path], pool: Pool, store: Store) -> tuple[list[str], str]:
-    """Random formulas, no two of which dive alike on any instance, and the LP settings of a run."""
-    instances = [Instance.open(file, check=False) for file in files]
-    task = DivingTask({"train": instances}, {i.name: 0.0 for i in instances}, pool, store)
-    await task.prepare("auto")
-    grammar = Grammar(task.brief, Random(0))
-    sources: list[str] = []
-    seen: set[tuple[int, str]] = set()
-    while len(sources) < SCORERS:
-        source = invent(grammar).as_program(task.brief).code
-        dives = (pool.dive(Target(i, task.lp), Scorer(source), keep=True) for i in instances)
-        paths = set(enumerate(outcome.path for outcome in await asyncio.gather(*dives)))
-        if seen.isdisjoint(paths):
-            seen |= paths
-            sources.append(source)
-    return sources, task.lp
-
-
-def measure(family: str, arguments: argparse.Namespace, work: Path) -> tuple[float, float]:
+def measure(family, arguments, work):
     count, cores = INSTANCES[family], arguments.workers
     if arguments.instances:
         files = find_files(str(arguments.instances / family))[:count]
     else:
         files = [write_instance(family, "benchmark", n, work) for n in range(count)]
-    settings = SandboxSettings(backend=arguments.sandbox)
-    with Pool(settings, cores, LIMITS, lambda _: None) as pool, Store(work / family) as store:
-        sources, lp = asyncio.run(distinct_scorers(files, pool, store))
-    options = ["--sandbox", arguments.sandbox, "--workers", str(cores), "--lp", lp]
-    ours, our_objectives = time_engine(sources, files, options, work)
-    tuned, their_objectives = time_plain(sources, files, lp, cores)
-    default, _ = time_plain(sources, files, "scip", cores)
+    sources, lp = candidates_of_a_run(family, arguments.scorers, work / family)
+    with Pool(SandboxSettings(backend="process"), cores, DiveLimits(), lambda _: None) as pool:
+        sources = asyncio.run(distinct(sources, files, lp, pool))
+    options = ["--sandbox", arguments.sandbox, "--workers", cores, "--lp", lp]
+    ours, objectives = time_engine(sources, files, options, work)
+    theirs = [
+        time_harness(dive, settings, sources, files, cores)
+        for dive in (plain_dive, vectorised_dive)
+        for settings in ("scip", lp)
+    ]
     same = sum(
-        a == b or (None not in (a, b) and abs(a - b) <= 1e-6 * abs(a))
-        for a, b in zip(our_objectives, their_objectives, strict=True)
+        a == b or (None not in (a, b) and math.isclose(a, b, rel_tol=1e-6))
+        for a, b in zip(objectives, theirs[1][1], strict=True)
     )
-    print(
-        f"| {family} | {len(files)} | {lp} | {ours:.1f} | {default:.1f} | {default / ours:.2f}x "
-        f"| {tuned:.1f} | {tuned / ours:.2f}x | {same}/{len(our_objectives)} |",
-        flush=True,
-    )
-    return default / ours, tuned / ours
+    cells = [f"{seconds:.1f} s, {seconds / ours:.2f}x" for seconds, _ in theirs]
+    row(family, len(files), lp, f"{ours:.1f} s", *cells, f"{same}/{len(objectives)}")
+    return [seconds / ours for seconds, _ in theirs]
 
 
-def main() -> None:
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", nargs="*", default=list(INSTANCES))
     parser.add_argument("--instances", type=Path, help="has a folder for each family")
+    parser.add_argument("--scorers", default="evolved", choices=["evolved", "random"])
     parser.add_argument("--sandbox", default="docker", choices=["docker", "process"])
     parser.add_argument("--workers", type=int, default=available_cores())
     arguments = parser.parse_args()
-    print(
-        "| Family | Instances | LP settings | Engine, s | Plain, s | Speed-up "
-        "| Plain with our LP settings, s | Speed-up | Same objective |\n" + "|---" * 9 + "|"
-    )
+    row("Family", "Instances", "LP settings", "Fathom", *COLUMNS, "Same objective")
+    row(*["---"] * 9)
     with tempfile.TemporaryDirectory() as work:
         ratios = [measure(family, arguments, Path(work)) for family in arguments.families]
-    default, tuned = map(geometric_mean, zip(*ratios, strict=True))
-    print(f"| Geometric mean | | | | | {default:.2f}x | | {tuned:.2f}x | |")
+    means = [f"{geometric_mean(column):.2f}x" for column in zip(*ratios, strict=True)]
+    row("Geometric mean", "", "", "", *means, "")
 
 
 if __name__ == "__main__":
