@@ -41,9 +41,9 @@ def engine(*arguments):
 
 def candidates_of_a_run(family, kind, work):
     """The programs that a quickstart run scores, shuffled, and the LP settings that it chose."""
-    count = 300
+    count = 600 if kind == "evolved" else 200  # Offspring are often alike.
     settings = [f"task.instances=generate:{family}", f"budget.candidates={count}"]
-    settings += ["task.split={train: 3, validation: 1, test: 1}"]
+    settings += ["task.split={train: 2, validation: 1, test: 1}"]
     settings += [f"nodes.seed.count={count}"] if kind == "random" else []
     summary = engine("run", QUICKSTART, "--out", work, *(f"--set={s}" for s in settings))
     with closing(sqlite3.connect(work / "run.sqlite")) as store:
@@ -56,9 +56,12 @@ async def distinct(sources, files, lp, pool):
     targets = [Target(Instance.open(file, check=False), lp) for file in files]
     chosen, seen = [], set()
     for source in sources:
-        outcomes = await asyncio.gather(*(pool.dive(t, Scorer(source), True) for t in targets))
-        paths = set(enumerate(outcome.path for outcome in outcomes))
-        if seen.isdisjoint(paths):
+        for sample in (targets[:2], targets):  # Most twins show on the first two.
+            outcomes = await asyncio.gather(*(pool.dive(t, Scorer(source), True) for t in sample))
+            paths = set(enumerate(outcome.path for outcome in outcomes))
+            if not seen.isdisjoint(paths):
+                break
+        else:
             seen |= paths
             chosen.append(source)
         if len(chosen) == SCORERS:

@@ -23,8 +23,11 @@ sandbox:
 # A chain is the way of one offspring. The offspring of a generation travel at the same time.
 chains:
   fresh:
-    nodes: {write: generator, score: evaluate}
-    edges: [start -> write -> score -> end]
+    nodes: {write: generator, score: evaluate, fix: repair}
+    edges:
+      - start -> write -> score
+      - {from: score, invalid: fix, valid: end}
+      - fix -> score
   child:
     nodes:
       cross: {role: crossover, parents: 2}

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 MAX_INSTANCE_BYTES = 1 << 30
+NAME_RULE = "the name must end in .lp, .mps, .lp.gz or .mps.gz, and not begin with a dot"
 _NAME = re.compile(r"(?P<name>.+)\.(?P<format>lp|mps)(?P<zipped>\.gz)?", re.IGNORECASE)
 _STDERR_LOCK = threading.Lock()
 
@@ -67,7 +68,7 @@ def read_model(text: bytes, file_format: str) -> Any:
 def _match(path: Path) -> re.Match[str]:
     if match := _NAME.fullmatch(path.name):
         return match
-    raise InstanceError("the name must end in .lp, .mps, .lp.gz or .mps.gz")
+    raise InstanceError(NAME_RULE)
 
 
 @contextmanager

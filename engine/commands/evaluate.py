@@ -12,14 +12,15 @@ from engine.errors import InputError, unknown
 from engine.progress import Progress
 from engine.scoring.gaps import Reference
 from engine.scoring.instances import Instance, find_files, read_optima, require_distinct_names
-from engine.scoring.jobs import LP_COMMENT_PATTERN, Scorer, Target
+from engine.scoring.jobs import LP_COMMENT_PATTERN, Outcome, Scorer, Target
 from engine.scoring.pool import Pool
 from engine.settings import DiveLimits, SandboxSettings
 from sandbox.gate import MAX_SOURCE_BYTES
-from solver_adapters.reading import InstanceError
+from solver_adapters.reading import InstanceError, name_and_format
 from solver_adapters.settings import DEFAULT_LP_SETTINGS, LP_SETTINGS, SCIP_DIVERS
 
 Row = dict[str, Any]
+UNUSABLE = "unusable"
 _INSTANCES_IN_FLIGHT = 256
 
 
@@ -36,17 +37,19 @@ def evaluate(
     scorers = {name: _read_scorer(name) for name in scorer_names}
     lp = _lp_settings(lp, scorers)
     optima = read_optima(solu) if solu else {}
-    instances = [_open(file) for pattern in patterns for file in find_files(pattern)]
+    files = [file for pattern in patterns for file in find_files(pattern)]
     if solutions:
         if len(scorers) > 1:
             raise InputError("--solutions takes one scorer at a time")
-        require_distinct_names(instances, "their solutions would overwrite each other")
+        require_distinct_names(files, "their solutions would overwrite each other")
         solutions.mkdir(parents=True, exist_ok=True)
     if solu:
-        require_distinct_names(instances, "an optimum cannot be matched to one of them")
+        require_distinct_names(files, "an optimum cannot be matched to one of them")
     with Progress() as progress, Pool(sandbox, workers, limits, progress.note) as pool:
         evaluation = _Evaluation(pool, scorers, lp, optima, solutions)
-        rows = asyncio.run(evaluation.run(instances, progress))
+        rows = asyncio.run(evaluation.run(files, progress))
+    if all(row["status"] == UNUSABLE for row in rows):
+        raise InputError("\n".join(dict.fromkeys(row["message"] for row in rows)))
     return Result({"results": rows, "lp": lp, "sandbox": pool.backend}, _as_text(rows))
 
 
@@ -65,28 +68,43 @@ class _Evaluation:
         self._optima = optima
         self._solutions = solutions
 
-    async def run(self, instances: list[Instance], progress: Progress) -> list[Row]:
+    async def run(self, files: list[Path], progress: Progress) -> list[Row]:
         """Rows in the order of the scorers, then of the instances."""
         in_flight = asyncio.Semaphore(_INSTANCES_IN_FLIGHT)
         done = 0
 
-        async def counted(instance: Instance) -> list[Row]:
+        async def counted(file: Path) -> list[Row]:
             nonlocal done
             async with in_flight:
-                rows = await self._on_instance(instance)
+                rows = await self._on_file(file)
             done += 1
-            progress.status(f"{done}/{len(instances)} instances", topic="diving")
+            progress.status(f"{done}/{len(files)} instances", topic="diving")
             return rows
 
-        by_instance = await asyncio.gather(*map(counted, instances))
+        by_instance = await asyncio.gather(*map(counted, files))
         return [row for rows in zip(*by_instance, strict=True) for row in rows]
+
+    async def _on_file(self, file: Path) -> list[Row]:
+        """One bad file among good ones costs only its own rows."""
+        try:
+            return await self._on_instance(await asyncio.to_thread(Instance.open, file, False))
+        except InstanceError as error:
+            refusal = Outcome(UNUSABLE, message=f"{file}: {error}")
+        name = name_and_format(file)[0]
+        return [
+            {"scorer": s, "instance": name, "gap": None, **refusal.facts} for s in self._scorers
+        ]
 
     async def _on_instance(self, instance: Instance) -> list[Row]:
         target = Target(instance, self._lp)
-
         dive = partial(self._pool.dive, target, with_solution=bool(self._solutions))
-        dives = asyncio.gather(*map(dive, self._scorers.values()))
-        root, outcomes = await asyncio.gather(self._pool.root(target), dives)
+        jobs: list[asyncio.Future[Any]] = [self._pool.root(target)]
+        jobs += map(dive, self._scorers.values())
+        try:
+            root, *outcomes = await asyncio.gather(*jobs)
+        finally:
+            for job in jobs:
+                job.cancel()
         optimum = self._optima.get(instance.name)
         rows = []
         for name, outcome in zip(self._scorers, outcomes, strict=True):
@@ -132,13 +150,6 @@ def _lp_settings(given: str | None, scorers: dict[str, Scorer]) -> str:
     return lp
 
 
-def _open(file: Path) -> Instance:
-    try:
-        return Instance.open(file, check=False)
-    except InstanceError as error:
-        raise InputError(f"{file}: {error}") from error
-
-
 def _as_text(rows: list[Row]) -> str:
     def number(value: float | None, spec: str) -> str:
         return "-" if value is None else format(value, spec)
@@ -154,7 +165,5 @@ def _as_text(rows: list[Row]) -> str:
         for row in rows
     ]
     header = ("scorer", "instance", "status", "objective", "gap %", "seconds")
-    messages = {
-        f"{r['scorer']} on {r['instance']}: {r['message']}": None for r in rows if r["message"]
-    }
+    messages = {f"{row['status']}: {row['message']}": None for row in rows if row["message"]}
     return "\n".join([table(header, cells, names=3), *messages])

@@ -11,6 +11,7 @@ from engine.runs.identity import default_folder
 from engine.runs.outputs import comparison_rows
 from engine.runs.run import run_graph
 from engine.runs.verdict import sentence
+from engine.scoring.gaps import HOW_COUNTED
 
 
 def run(path: Path, out: Path | None, overrides: Sequence[str]) -> Result:
@@ -24,7 +25,7 @@ def run(path: Path, out: Path | None, overrides: Sequence[str]) -> Result:
         best["description"],
         best["code"].rstrip(),
         table(("scorer", "test gap %", "std. error", "solved"), comparison_rows(summary)),
-        f"Gaps are against {summary['reference']}; lower is better.\n{sentence(summary)}",
+        f"Gaps are against {summary['reference']}. {HOW_COUNTED}\n{sentence(summary)}",
         f"In {folder}: {', '.join(OUTPUTS)}",
     ]
     return Result(summary, "\n\n".join(filter(None, paragraphs)))

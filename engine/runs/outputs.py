@@ -11,6 +11,7 @@ from jinja2 import StrictUndefined, Template
 from engine.errors import InputError
 from engine.runs.folder import BEST, REPORT, SUMMARY, write_whole
 from engine.runs.verdict import sentence
+from engine.scoring.gaps import HOW_COUNTED
 from engine.scoring.jobs import FUNCTION, LP_COMMENT
 from engine.text import printable
 from sandbox.errors import Misconduct
@@ -68,4 +69,5 @@ def _comment(text: str) -> str:
 def _report(summary: dict[str, Any]) -> str:
     source = files("engine").joinpath("assets/report.html.j2").read_text(encoding="utf-8")
     template: Template = Template(source, autoescape=True, undefined=StrictUndefined)
-    return template.render(summary, verdict=sentence(summary), rows=comparison_rows(summary))
+    rows = comparison_rows(summary)
+    return template.render(summary, verdict=sentence(summary), rows=rows, how_counted=HOW_COUNTED)

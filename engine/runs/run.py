@@ -37,7 +37,9 @@ def run_graph(graph: Graph, folder: Path, progress: Progress) -> dict[str, Any]:
         progress.note("Instances: " + ", ".join(f"{len(s)} {name}" for name, s in splits.items()))
         if task.optima:
             instances = [instance for split in splits.values() for instance in split]
-            require_distinct_names(instances, "an optimum cannot be matched to one of them")
+            require_distinct_names(
+                [i.path for i in instances], "an optimum cannot be matched to one of them"
+            )
             known = sum(instance.name in optima for instance in instances)
             progress.note(f"Optima: known for {known} of {len(instances)} instances")
         require_same_run(store, graph, splits, optima)

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 NO_SOLUTION_GAP = 200.0
 _COMPRESSED_ABOVE = NO_SOLUTION_GAP / 2
 _ZERO = 1e-6
+HOW_COUNTED = (
+    f"Lower is better. No solution counts as {NO_SOLUTION_GAP:.0f}, and gaps above "
+    f"{_COMPRESSED_ABOVE:.0f} are compressed to stay below that."
+)
 
 
 @dataclass(frozen=True)

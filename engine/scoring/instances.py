@@ -3,6 +3,7 @@
 import glob
 import hashlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -41,16 +42,18 @@ class Instance:
         return cls(_digest(text), name, file_format, path)
 
     def read(self) -> bytes:
-        text = reading.read_text(self.path)
-        if _digest(text) != self.digest:
-            raise InstanceError("the file changed while it was in use")
-        return text
+        with suppress(InstanceError):
+            if _digest(text := reading.read_text(self.path)) == self.digest:
+                return text
+        raise InputError(f"{self.path} has changed or gone while it was in use")
 
 
 def find_files(pattern: str) -> list[Path]:
     """The instance files that a file name, a folder or a glob stands for."""
     path = Path(pattern).expanduser()
     if path.is_file():
+        if not reading.is_instance(path):
+            raise InputError(f"{pattern}: {reading.NAME_RULE}")
         return [path]
     found = path.iterdir() if path.is_dir() else map(Path, glob.glob(str(path), recursive=True))
     files = sorted(file for file in found if reading.is_instance(file) and not file.is_dir())
@@ -104,11 +107,11 @@ def read_optima(path: Path) -> dict[str, float]:
         raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from error
 
 
-def require_distinct_names(instances: Iterable[Instance], why: str) -> None:
-    first: dict[str, Instance] = {}
-    for instance in instances:
-        if (other := first.setdefault(instance.name, instance)) != instance:
-            raise InputError(f"{other.path} and {instance.path} have the same name, so {why}")
+def require_distinct_names(files: Iterable[Path], why: str) -> None:
+    first: dict[str, Path] = {}
+    for file in files:
+        if not (other := first.setdefault(reading.name_and_format(file)[0], file)).samefile(file):
+            raise InputError(f"{other} and {file} have the same name, so {why}")
 
 
 def _generate(

@@ -12,13 +12,12 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from engine.errors import EngineError, InputError
+from engine.errors import EngineError
 from engine.scoring.backends import open_backend
 from engine.scoring.jobs import Outcome, Root, Scorer, Target
 from engine.scoring.station import Station, Warm
 from engine.settings import DiveLimits, SandboxSettings
 from sandbox.errors import SandboxError
-from solver_adapters.reading import InstanceError
 
 ATTEMPTS = 3
 MOST_WARM_PER_WORKER = 200
@@ -167,8 +166,6 @@ class Pool:
             attempts += 1
             try:
                 return self._run(slot, job)
-            except InstanceError as error:
-                raise InputError(f"{path}: {error}") from error
             except SandboxError as error:
                 with self._changed:
                     slot.warm.clear()

@@ -106,7 +106,8 @@ class WarmInstance:
             values = array("d", map(self._model.getBestSol().__getitem__, self._variables))
             self._send({"status": "found", **details}, values.tobytes())
         else:
-            self._send({"status": "no_solution", **details})
+            message = "the dive found no solution; the instance may be infeasible, or only hard"
+            self._send({"status": "no_solution", "message": message, **details})
 
     def _send(self, header: Header, body: bytes = b"") -> None:
         forking.limit_cpu(0)  # The work is done, and a late signal would be answered twice.

@@ -72,6 +72,14 @@ def test_instances_with_nothing_to_dive_on(engine):
         assert row["instance"] in row["message"]
 
 
+def test_a_bad_file_among_good_ones_costs_only_its_own_row(engine, auctions):
+    (engine.folder / "cut.lp.gz").write_bytes(b"\x1f")
+    (engine.folder / "square.lp").write_text("max\n x\nst\n [ x * x ] <= 1\nend")
+    good, cut, square = evaluate(engine, auctions / "auction0.lp", ".")
+    assert [row["status"] for row in (good, cut, square)] == ["solved", "unusable", "unusable"]
+    assert "square.lp: it has quadratic" in square["message"]
+
+
 def test_scips_own_divers_run_and_differ(engine, auctions):
     divers = [word for name in SCIP_DIVERS for word in ("--scorer", f"scip:{name}")]
     rows = evaluate(engine, auctions, *divers)
