@@ -24,6 +24,8 @@ def parse_optima(text: str) -> dict[str, float]:
         name, value = entry
         if optima.setdefault(name, value) != value:
             raise ValueError(f"line {number}: {name} was already given as {optima[name]}")
+    if not optima:
+        raise ValueError("it gives no optimum")
     return optima
 
 

@@ -48,6 +48,11 @@ def test_optima_as_people_write_them():
     assert parse_optima(text) == {"a": 0.001, "my café": -2, "c": 3}
 
 
+def test_an_empty_list_of_optima_is_refused():
+    with pytest.raises(ValueError, match="no optimum"):
+        parse_optima("")
+
+
 @pytest.mark.parametrize("line", ["=opt= b 1,5", "=opt= b", "b 2", "=opt= b nan", "=opt= a 2"])
 def test_a_doubtful_optimum_names_its_line(line):
     with pytest.raises(ValueError, match="line 2"):
