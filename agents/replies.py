@@ -12,12 +12,17 @@ MAX_DESCRIPTION_CHARACTERS = 1_000
 
 _THINKING_ENDS = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
 _THINKING_BEGINS = re.compile(r"\s*<(?:think|thinking|reasoning)>", re.IGNORECASE)
-_FENCE = re.compile(r"```+[\w+ ]{0,20}$|~~~+\w{0,20}$|```+|</?(?:code|python|program)>", re.M)
+_CODE_TAG = "(?:code|python|program)>"
+_FENCE = re.compile(
+    rf"(?:<{_CODE_TAG}\s*)?```++(?:\s*</{_CODE_TAG}|[\w+ ]{{0,20}}$)?"
+    rf"|(?<!~)~~~++\w{{0,20}}$|</?{_CODE_TAG}",
+    re.M,
+)
+_CONSTANT_OR_BLANK = re.compile(r"(?:\w+ ?= ?[-+*/(),.\deE ]++(?:#.*)?)?\s*")
 _CODE_BEGINS = re.compile(r"^[ \t]*(?:def \w+ ?\(|import \w+$|from \w+ import )", re.M)
 _DEFINITION = re.compile(r"^[ \t]*def \w+ ?\(", re.M)
 _TAG = re.compile(r"</?\w{1,20}>|\*\*")
 _LABEL = re.compile(r"^[# ]*(?:description|code)(?: ?:|$)", re.IGNORECASE | re.M)
-_KEPT = ast.FunctionDef | ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign
 
 
 class BadReply(Exception):
@@ -42,12 +47,10 @@ def parse_reply(text: str, brief: Brief) -> Program:
     with_functions = [block for block in blocks if _DEFINITION.search(block)]
     if not with_functions:
         raise BadReply("no_code", "the reply holds no Python function")
-    named = [block for block in with_functions if f"def {brief.function}" in block]
-    main = (named or with_functions)[-1]
+    main = max(reversed(with_functions), key=lambda block: _block_rank(block, brief))
     try:
-        with warnings.catch_warnings(action="ignore"):
-            code = _assemble(main, blocks, brief)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        code = _assemble(main, blocks, brief)
+    except RecursionError:
         code = main
     return Program(code, _description(prose))
 
@@ -58,49 +61,97 @@ def _unfenced(text: str) -> tuple[str, str, str]:
     if not start:
         return text, "", ""
     margin = len(start[0]) - len(start[0].lstrip())
-    lines = text[start.start() :].split("\n")
+    before, lines = text[: start.start()].split("\n"), text[start.start() :].split("\n")
     code = re.compile(r"\s|$|[#)@]|def |import |from |\w+ ?=")
     end = next((i for i, line in enumerate(lines) if not code.match(line[margin:])), len(lines))
-    return text[: start.start()], "\n".join(lines[:end]), "\n".join(lines[end:])
+    first = len(before)
+    while first and _CONSTANT_OR_BLANK.fullmatch(before[first - 1][margin:]):
+        first -= 1
+    parts = before[:first], before[first:] + lines[:end], lines[end:]
+    return "\n".join(parts[0]), "\n".join(parts[1]), "\n".join(parts[2])
+
+
+def _statements(block: str) -> list[ast.stmt]:
+    """None at all if the block does not parse."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(block).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
+def _functions(statements: list[ast.stmt]) -> list[ast.FunctionDef]:
+    return [statement for statement in statements if isinstance(statement, ast.FunctionDef)]
+
+
+def _rank(function: ast.FunctionDef, brief: Brief) -> tuple[bool, bool]:
+    """Whether it is more than a stub, and whether it looks like what was asked for."""
+    returns = any(isinstance(node, ast.Return) for node in ast.walk(function))
+    fits = function.name == brief.function or len(function.args.args) == len(brief.features)
+    return returns, fits
+
+
+def _block_rank(block: str, brief: Brief) -> tuple[bool, bool]:
+    unparsed = "return" in block, f"def {brief.function}" in block
+    return max((_rank(f, brief) for f in _functions(_statements(block))), default=unparsed)
+
+
+def _intended(functions: list[ast.FunctionDef], brief: Brief) -> ast.FunctionDef:
+    """The last of the likeliest, unless it only serves another of them."""
+    best = max(_rank(function, brief) for function in functions)
+    likeliest = [function for function in functions if _rank(function, brief) == best]
+    helpers = {name for function in likeliest for name in _free_names(function)}
+    return max(reversed(likeliest), key=lambda function: function.name not in helpers)
 
 
 def _assemble(main: str, blocks: list[str], brief: Brief) -> str:
     """The intended function and what it needs, without usage examples and earlier drafts."""
-    definitions: dict[str, ast.stmt] = {"math": ast.Import([ast.alias("math")])}
-    for block in [*(block for block in blocks if block is not main), main]:
-        try:
-            statements = ast.parse(block).body
-        except SyntaxError:
-            if block is main:
-                raise
-            continue
-        for statement in statements:
-            for name in _names_bound(statement):
-                definitions.pop(name, None)
-                definitions[name] = statement
-    functions = [s for s in definitions.values() if isinstance(s, ast.FunctionDef)]
-    if not functions:
+    own = _statements(main)
+    if not (functions := _functions(own)):
         return main
-    target = max(
-        reversed(functions),
-        key=lambda f: (f.name == brief.function, len(f.args.args) == len(brief.features)),
-    )
-    needed, unvisited = set(), [target.name]
+    target = _intended(functions, brief)
+    statements = [_statements(block) for block in blocks if block is not main]
+    statements = [[ast.Import([ast.alias("math")])], *statements, own]
+    bindings: dict[str, list[ast.stmt]] = {}
+    for block in statements:
+        bindings |= _bindings(block)
+    bindings[target.name] = [target]
+    needed, unvisited = set[ast.stmt](), [target.name]
     while unvisited:
-        if (name := unvisited.pop()) in definitions and name not in needed:
-            needed.add(name)
-            unvisited += _free_names(definitions[name])
-    target.name = brief.function
-    kept = dict.fromkeys(statement for name, statement in definitions.items() if name in needed)
-    return ast.unparse(ast.Module(list(kept), []))
+        for statement in bindings.pop(unvisited.pop(), ()):
+            if statement not in needed:
+                needed.add(statement)
+                unvisited += _free_names(statement)
+    module = ast.Module([s for block in statements for s in block if s in needed], [])
+    _swap_names(module, target.name, brief.function)
+    return ast.unparse(module)
 
 
-def _names_bound(statement: ast.stmt) -> list[str]:
-    if isinstance(statement, ast.FunctionDef):
-        return [statement.name]
-    if isinstance(statement, ast.Import | ast.ImportFrom):
-        return [alias.asname or alias.name for alias in statement.names]
-    return _names(statement, ast.Store) if isinstance(statement, _KEPT) else []
+def _bindings(statements: list[ast.stmt]) -> dict[str, list[ast.stmt]]:
+    """For each name, the statements that make its value."""
+    bindings: dict[str, list[ast.stmt]] = {}
+    for statement in statements:
+        match statement:
+            case ast.FunctionDef(name):
+                bindings[name] = [statement]
+            case ast.Import(aliases) | ast.ImportFrom(names=aliases):
+                bindings |= {alias.asname or alias.name: [statement] for alias in aliases}
+            case ast.If(ast.Compare(ast.Name("__name__"))):
+                pass
+            case _:
+                for name in _names(statement, ast.Store):
+                    bindings.setdefault(name, []).append(statement)
+    return bindings
+
+
+def _swap_names(tree: ast.AST, one: str, other: str) -> None:
+    """A swap, because the function may call a helper that has the name it is to get."""
+    swapped = {one: other, other: one}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            node.name = swapped.get(node.name, node.name)
+        elif isinstance(node, ast.Call) and isinstance(called := node.func, ast.Name):
+            called.id = swapped.get(called.id, called.id)
 
 
 def _free_names(statement: ast.stmt) -> list[str]:

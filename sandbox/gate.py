@@ -56,6 +56,7 @@ def purify(source: str, function: str, arguments: int) -> str:
             tree = _Unannotated().visit(tree)
             for node in ast.walk(tree):
                 _check_node(node)
+            _check_strings(tree)
             _check_module(tree, function, arguments)
             pure = ast.unparse(tree) + "\n"
             compile(pure, "<candidate>", "exec")  # For faults such as a stray `break`.
@@ -125,6 +126,14 @@ def _check_node(node: ast.AST) -> None:
             _refuse(node, f"{type(node).__name__} is outside the allowed subset of Python")
 
 
+def _check_strings(tree: ast.Module) -> None:
+    """`"%r" % f` spells out an address, which differs from run to run. A docstring is inert."""
+    inert = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and node not in inert and "%" in repr(node.value):
+            _refuse(node, "a string may not hold %")
+
+
 def _check_module(tree: ast.Module, function: str, arguments: int) -> None:
     """Nothing runs on import, and nothing lives from one call to the next."""
     found = None
@@ -135,6 +144,8 @@ def _check_module(tree: ast.Module, function: str, arguments: int) -> None:
             case ast.Assign(targets, value):
                 for part in (*targets, value):
                     _check_constant(part)
+            case ast.AugAssign(target, _, value):
+                _check_constant(ast.Tuple([target, value]))
             case ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant()):
                 pass
             case _:
@@ -152,7 +163,7 @@ def _check_constant(tree: ast.expr) -> None:
             case ast.Call(ast.Attribute() | ast.Name("float")):
                 pass
             case _ if not isinstance(node, _IMMUTABLE):
-                _refuse(tree, "a constant or default must be a number or a tuple")
+                _refuse(node, "a constant or default must be a number or a tuple")
 
 
 def _check_names(module: symtable.SymbolTable) -> None:

@@ -55,8 +55,8 @@ class Problem:
     @classmethod
     def from_model(cls, model: Any) -> Self:
         """Columns are in the order of `model.getVars()`."""
-        variables, constraints = model.getVars(), model.getConss()
         require_milp(model)
+        variables, constraints = model.getVars(), model.getConss()
         column = {id(v): j for j, v in enumerate(variables)}
         columns: list[int] = []
         values: list[float] = []
@@ -116,6 +116,10 @@ def require_milp(model: Any) -> None:
     """Raise `InstanceError` unless the model has variables and only linear constraints."""
     if not model.getNVars():
         raise InstanceError("SCIP finds no variable in it")
+    try:
+        [variable.name for variable in model.getVars()]
+    except UnicodeDecodeError:
+        raise InstanceError("a variable's name is not UTF-8; save the file as UTF-8") from None
     kinds = sorted({c.getConshdlrName() for c in model.getConss()} - {"linear"})
     if kinds:
         found = ", ".join(_CONSTRAINT_KINDS.get(kind, f"{kind} constraints") for kind in kinds)

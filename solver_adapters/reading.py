@@ -16,6 +16,9 @@ from typing import IO, Any
 MAX_INSTANCE_BYTES = 1 << 30
 NAME_RULE = "the name must end in .lp, .mps, .lp.gz or .mps.gz, and not begin with a dot"
 _NAME = re.compile(r"(?P<name>.+)\.(?P<format>lp|mps)(?P<zipped>\.gz)?", re.IGNORECASE)
+_LP_FIRST_WORD = re.compile(rb"(?:\s++|\\.*+)*+([^\s\\:]{0,40})")
+_LP_BEGINNINGS = re.compile(rb"(min|max)(imize|imum)?|subject|such|st\.?|s\.t\.", re.IGNORECASE)
+_LP_END = re.compile(rb"^[^\\\n]*?\bend\s*(\\|$)", re.IGNORECASE | re.MULTILINE)
 _STDERR_LOCK = threading.Lock()
 
 
@@ -62,7 +65,19 @@ def read_model(text: bytes, file_format: str) -> Any:
             first = complaints.readline(300).decode(errors="replace").partition("ERROR: ")[2]
             reason = first.strip() or "syntax error"
             raise InstanceError(f"not a valid .{file_format} file: {reason}") from error
+    if file_format == "lp":
+        _require_whole_lp(text)
     return model
+
+
+def _require_whole_lp(text: bytes) -> None:
+    """SCIP skips all before the first keyword that it knows, and takes a cut file as it is."""
+    first = _LP_FIRST_WORD.match(text)
+    if first and not _LP_BEGINNINGS.fullmatch(first[1]):
+        found = first[1].decode(errors="replace")
+        raise InstanceError(f"not a valid .lp file: expected Minimize or Maximize, found {found!r}")
+    if not _LP_END.search(text[-100_000:]):
+        raise InstanceError("not a valid .lp file: it has no End line, so it may be cut short")
 
 
 def _match(path: Path) -> re.Match[str]:

@@ -68,12 +68,20 @@ class ProviderError(RuntimeError):
     """A fault that trying again will not mend. It stops the run."""
 
 
+class PromptRefused(ProviderError):
+    """The server will not take this prompt, and may take others."""
+
+
 class PassingFault(Exception):
     """A fault worth another try, after `wait` seconds if the server named a time."""
 
     def __init__(self, message: str, wait: float | None = None) -> None:
         super().__init__(message)
         self.wait = wait
+
+
+class ReplyLost(PassingFault):
+    """The model may have answered, and so may be paid for."""
 
 
 class Provider(ABC):

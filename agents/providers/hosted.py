@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from abc import abstractmethod
 from dataclasses import replace
 from types import ModuleType
@@ -10,15 +11,20 @@ from typing import Any, ClassVar
 from agents.providers.base import (
     LLMSettings,
     PassingFault,
+    PromptRefused,
     Provider,
     ProviderError,
     Reply,
+    ReplyLost,
     Request,
     SetupError,
 )
 
 _PASSING_STATUSES = {408, 409, 425, 429}
 _OUT_OF_CREDIT = ("insufficient_quota", "credit balance")
+_ABOUT_THE_PROMPT = re.compile(
+    r"context[ _](length|size|window)|prompt is too long|invalid_prompt|content[ _](filter|policy)"
+)
 
 
 class HostedProvider(Provider):
@@ -52,18 +58,17 @@ class HostedProvider(Provider):
             raise self._fault(error) from None
         except self.sdk.APIConnectionError as error:
             cause = self._redact(repr(error.__cause__))
-            raise PassingFault(
-                f"the connection to {self.client.base_url} failed ({cause})"
-            ) from None
+            kind = PassingFault if cause.startswith("Connect") else ReplyLost
+            raise kind(f"the connection to {self.client.base_url} failed ({cause})") from None
         except (json.JSONDecodeError, UnicodeDecodeError):
-            raise PassingFault("the reply is broken JSON") from None
+            raise ReplyLost("the reply is broken JSON") from None
         try:
             reply = self.read(response)
             text = self._redact(reply.text.encode(errors="replace").decode())
             # A server that reports no usage is not free: a token is three characters or more.
             spent_in = int(reply.input_tokens) or len(request.system + request.prompt) // 3
             spent_out = int(reply.output_tokens) or len(text) // 3
-        except (AttributeError, IndexError, TypeError, ValueError):
+        except (AttributeError, LookupError, TypeError, ValueError):
             # The SDKs do not validate: an error or an HTML page under HTTP 200 arrives here.
             body = str(getattr(response, "error", None) or response)
             raise PassingFault(
@@ -84,6 +89,11 @@ class HostedProvider(Provider):
             return PassingFault(said, float(wait) if wait.replace(".", "", 1).isdecimal() else None)
         elif status in (401, 403):
             advice = f"Check the key in {self.key_variable}"
+        elif status == 413 or _ABOUT_THE_PROMPT.search(said):
+            advice = (
+                "If the prompt is too long, lower llm.max_tokens or give the model more context"
+            )
+            return PromptRefused(f"{self.label}: {said}. {advice}")
         elif status == 404:
             advice = "Check llm.model and llm.base_url"
         else:

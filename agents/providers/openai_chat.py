@@ -42,10 +42,17 @@ class OpenAI(HostedProvider):
 
     def read(self, response: Any) -> Reply:
         choice, usage = response.choices[0], response.usage
+        content = choice.message.content or ""
+        if isinstance(content, list):  # Some servers send thinking and text as parts.
+            content = "\n".join(part.get("text", "") for part in content if part["type"] == "text")
+        prompt, completion, total = (
+            getattr(usage, f"{name}_tokens", 0) or 0 for name in ("prompt", "completion", "total")
+        )
         return Reply(
-            text=choice.message.content or "",
-            input_tokens=getattr(usage, "prompt_tokens", 0) or 0,
-            output_tokens=getattr(usage, "completion_tokens", 0) or 0,
+            text=content,
+            input_tokens=prompt,
+            # Some servers count reasoning in the total alone.
+            output_tokens=max(completion, total - prompt),
             ending="refused"
             if choice.message.refusal
             else _ENDINGS.get(choice.finish_reason, "complete"),

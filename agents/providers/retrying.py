@@ -5,11 +5,14 @@ import random
 import time
 from collections.abc import Callable
 
-from agents.providers.base import PassingFault, Provider, ProviderError, Reply, Request
+from agents.providers.base import PassingFault, Provider, ProviderError, Reply, ReplyLost, Request
 
 
 async def complete_with_retries(
-    provider: Provider, request: Request, on_retry: Callable[[str], None]
+    provider: Provider,
+    request: Request,
+    on_retry: Callable[[str], None],
+    on_lost: Callable[[], None] = lambda: None,
 ) -> Reply:
     """All attempts share `llm.timeout`; one attempt may take half of it."""
     settings = provider.settings
@@ -22,9 +25,11 @@ async def complete_with_retries(
             async with asyncio.timeout(allowed):
                 return await provider.complete(request)
         except TimeoutError:
-            fault = PassingFault(f"no whole reply within {allowed:.0f} s")
+            fault: PassingFault = ReplyLost(f"no whole reply within {allowed:.0f} s")
         except PassingFault as passing:
             fault = passing
+        if isinstance(fault, ReplyLost):
+            on_lost()
         attempts += 1
         backoff = min(30, 0.25 * 2**attempts) * random.uniform(0.75, 1)
         wait = backoff if fault.wait is None else fault.wait

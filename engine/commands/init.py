@@ -30,5 +30,5 @@ def _as_written(instances: str, out: Path) -> str:
         return GENERATE + family_of(instances)
     if not all((Path(instances) / split).is_dir() for split in SPLITS):
         find_files(instances)
-    path = Path(instances).expanduser()
+    path = Path(os.path.expanduser(instances))
     return str(path) if path.is_absolute() else os.path.relpath(path, out.parent)

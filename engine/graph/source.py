@@ -1,5 +1,6 @@
 """A graph file's data, with the place that each value came from."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -55,7 +56,7 @@ class Source:
     def resolve(self, location: Location, path: str) -> str:
         """A path in the file is relative to the file; one given with --set, to the shell."""
         base = Path() if self._is_overridden(location) else self.path.parent
-        return str((base / Path(path).expanduser()).resolve())
+        return str((base / os.path.expanduser(path)).resolve())
 
     def _is_overridden(self, location: Location) -> bool:
         """At or below a key that --set gave or made."""

@@ -10,7 +10,7 @@ from jinja2 import StrictUndefined, Template
 
 from engine.errors import InputError
 from engine.runs.folder import BEST, REPORT, SUMMARY, write_whole
-from engine.runs.verdict import sentence
+from engine.runs.verdict import sentence, warning
 from engine.scoring.gaps import HOW_COUNTED
 from engine.scoring.jobs import FUNCTION, LP_COMMENT
 from engine.text import printable
@@ -57,6 +57,7 @@ def _scorer_file(summary: dict[str, Any]) -> str:
         f"{LP_COMMENT}{summary['lp']}",
         _comment(f"Written by {summary['provider']}; seed {summary['seed']}."),
         _comment(f"Test gap {best['test_gap']:z.2f}%, against {summary['reference']}."),
+        _comment(warning(summary)),
         _comment(best["description"]),
     ]
     return "\n".join(filter(None, header)) + f"\n\n{code}"

@@ -34,6 +34,7 @@ async def judge(task: DivingTask, tally: Tally, announce: Callable[[str], None])
             "train_gap": winner.fitness,
             "validation_gap": validation.mean,
             "test_gap": test[WINNER].mean,
+            "faults": _faults(validation, test[WINNER]),
         },
         "test": {name: _described(performance) for name, performance in test.items()},
         "against_scip": {"diver": rival, **_paired(test[WINNER].gaps, test[rival].gaps)},
@@ -41,6 +42,17 @@ async def judge(task: DivingTask, tally: Tally, announce: Callable[[str], None])
 
 
 def sentence(summary: dict[str, Any]) -> str:
+    return " ".join(filter(None, [_against_scip(summary), warning(summary)]))
+
+
+def warning(summary: dict[str, Any]) -> str:
+    """Empty unless the winner itself failed on an instance that the search never saw."""
+    if not (faults := summary["best"]["faults"]):
+        return ""
+    return f"Warning: the winner fails on {len(faults)} held-out instances, first with {faults[0]}."
+
+
+def _against_scip(summary: dict[str, Any]) -> str:
     against, count = summary["against_scip"], len(summary["instances"]["test"])
     rival = f"SCIP's best diver, {against['diver']}"
     if not against["interval"]:
@@ -57,6 +69,10 @@ async def _choose(task: DivingTask, finalists: list[Candidate]) -> tuple[Candida
     """One that fails on an instance comes after all that do not. A tie goes to the fitter."""
     results = await task.compare([Scorer(finalist.code) for finalist in finalists], "validation")
     return min(zip(finalists, results, strict=True), key=lambda p: (p[1].misbehaved, p[1].mean))
+
+
+def _faults(*performances: Performance) -> list[str]:
+    return [f"{o.status}: {o.message}" for p in performances for o in p.outcomes if o.misbehaved]
 
 
 def _described(performance: Performance) -> dict[str, Any]:

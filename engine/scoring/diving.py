@@ -7,6 +7,7 @@ from statistics import fmean
 
 from agents.program import Program
 from engine.candidate import VALID, Evaluation
+from engine.errors import InputError
 from engine.runs.store import Store
 from engine.scoring.brief import diving_brief
 from engine.scoring.gaps import Reference, counted_gap
@@ -68,7 +69,13 @@ class DivingTask:
         self.lp = await self._fewest_iterations() if lp == "auto" else lp
         train = self.splits["train"]
         await asyncio.gather(*map(self._fix_reference, train))
-        self.brief = diving_brief(await asyncio.gather(*map(self._root, train)))
+        roots = await asyncio.gather(*map(self._root, train))
+        if not any(root.ranges for root in roots):
+            raise InputError(
+                "no training instance has anything to dive on: each is settled by presolving or "
+                "its root LP, or its root takes longer than task.limits.solver_seconds"
+            )
+        self.brief = diving_brief(roots)
 
     @property
     def reference_label(self) -> str:

@@ -2,6 +2,7 @@
 
 import glob
 import hashlib
+import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -50,7 +51,7 @@ class Instance:
 
 def find_files(pattern: str) -> list[Path]:
     """The instance files that a file name, a folder or a glob stands for."""
-    path = Path(pattern).expanduser()
+    path = Path(os.path.expanduser(pattern))
     if path.is_file():
         if not reading.is_instance(path):
             raise InputError(f"{pattern}: {reading.NAME_RULE}")

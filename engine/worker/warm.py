@@ -52,7 +52,7 @@ class WarmInstance:
             if status in _NOTHING_TO_FIND:
                 self._send({"status": "no_solution", "message": _NOTHING_TO_FIND[status]})
             else:
-                self._report({})
+                self._report({"message": "there was nothing to dive on; the scorer was not asked"})
 
     def _serve_dives(self, heuristic: Any) -> None:
         """Returns only in a fork that is to run a diver of SCIP's."""

@@ -155,3 +155,10 @@ def test_a_missing_key_is_named_before_any_call(server, provider):
     with pytest.raises(SetupError, match=KEYS[provider][0]):
         ask(server, provider)
     assert not server.seen
+
+
+def test_a_gateways_parts_and_hidden_reasoning_are_read(server):
+    parts = [{"type": "thinking", "thinking": "a draft"}, {"type": "text", "text": "text"}]
+    usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 90}
+    server.script.append(Raw(body={"choices": [{"message": {"content": parts}}], "usage": usage}))
+    assert ask(server, "compatible") == Reply("text", 10, 80)

@@ -11,6 +11,7 @@ DRAFT = scorer("-1, False")
 ROW = (False, True, 0.25, 0.25, 1, 0, 3.0, 9.0, 0.1, 0.2, 0.25, 4, True)
 INDENTED = "".join(f"    {line}\n" for line in CODE.splitlines())
 HELPER = "def twice(x):\n    return 2 * x\n"
+USES_K = scorer("K * candsfrac, True")
 USES_HELPER = scorer("twice(candsfrac), True")
 
 SHAPES = {
@@ -31,7 +32,15 @@ SHAPES = {
     "renamed": f"```python\n{CODE.replace('myheurdiving', 'score_variable')}```",
     "renamed, helper after": f"```python\n{USES_HELPER.replace('myheur', '')}\n{HELPER}```",
     "helper in its own block": f"```python\n{HELPER}```\nand\n```python\n{USES_HELPER}```",
-    "a constant": f"```python\nK = 2\n{scorer('K * candsfrac, True')}```",
+    "the parent, then a version 2": f"```python\n{DRAFT}\n{CODE.replace('ing(', 'ing_v2(')}```",
+    "a wrapper of the parent": f"```python\n{scorer('candsfrac')}\ndef better({PARAMETERS}):\n"
+    f"    return 2 * myheurdiving({PARAMETERS}), True\n```",
+    "a stub after": f"```python\n{CODE}```\nSo:\n```python\n{BRIEF.signature}\n    ...\n```",
+    "a constant in steps": f"```python\nK = 1\nK = K - 3\nK *= -1\n{USES_K}```",
+    "a constant, no fence": f"Here it is.\n\nK = 2  # weight\n\n{USES_K}\nDone.",
+    "a fence in tags": f"<code>\n```python\nK = float(2)\n{USES_K}```\n</code>",
+    "a long rule": f"{'~' * 300_000} \n```python\n{CODE}```",
+    "a constant": f"```python\nK = 2\n{USES_K}```",
     "import math": f"```python\nimport math\n{scorer('math.sqrt(candsfrac), True')}```",
     "math not imported": f"```python\n{scorer('math.sqrt(candsfrac), True')}```",
     "an unused import": f"```python\nimport numpy as np\n{CODE}```",

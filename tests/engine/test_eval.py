@@ -67,6 +67,7 @@ def test_instances_with_nothing_to_dive_on(engine):
         (engine.folder / f"{name}.lp").write_text(text)
     infeasible, linear, unbounded = evaluate(engine, ".")
     assert (linear["status"], linear["objective"]) == ("solved", pytest.approx(2))
+    assert "not asked" in linear["message"]
     for row in (infeasible, unbounded):
         assert (row["status"], row["objective"]) == ("no_solution", None)
         assert row["instance"] in row["message"]
@@ -106,6 +107,7 @@ def test_a_failing_scorer_is_a_row_and_its_words_stay_text(engine, auctions):
     ("arguments", "message"),
     [
         (["missing.lp"], "no such file"),
+        (["~nobody-here/a.lp"], "no such file"),
         (["graph.yaml"], "must end in .lp"),
         (["bad.lp"], "bad.lp: not a valid .lp file"),
         (["bad.lp", "--scorer", "scip:farcas"], "did you mean 'scip:farkas'"),

@@ -8,7 +8,9 @@ import sys
 from contextlib import suppress
 
 import pytest
+from numpy.random import default_rng
 
+from solver_adapters.generators import cauctions
 from tests.support.command import result, run_arguments
 
 PLUGIN = """
@@ -130,3 +132,23 @@ def test_help_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "engine", "--help"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert not [name for name in ("langgraph", "openai", "anthropic", "numpy") if name in imports]
+
+
+def test_instances_with_nothing_to_dive_on_are_refused(engine):
+    for n in range(3):
+        (engine.folder / f"{n}.lp").write_text(f"max\n x\nst\n x <= {n}\nend")
+    assert "anything to dive on" in engine.run("task.instances=*.lp", code=2)["error"]
+
+
+def test_a_winner_that_fails_on_unseen_instances_comes_with_a_warning(engine):
+    for number, split in enumerate(("train", "validation", "test")):
+        (folder := engine.folder / "set" / split).mkdir(parents=True)
+        bids = 600 if split == "test" else 150
+        (folder / "a.lp").write_text(cauctions(default_rng(number), bids // 4, bids))
+    (engine.folder / "mine.py").write_text(PLUGIN)
+    code = "return (obj if objnorm < 6000 else 1 / 0), True"
+    role = f"chains.fresh.nodes.write={{role: 'mine.py:Fixed', code: '{code}'}}"
+    (fault,) = engine.run(role, "budget.candidates=1", "task.instances=set")["best"]["faults"]
+    assert "ZeroDivisionError" in fault
+    for name in ("best.py", "report.html"):
+        assert "fails on 1 held-out" in (engine.folder / "out" / name).read_text()

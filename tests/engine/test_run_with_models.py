@@ -121,3 +121,26 @@ def test_a_budget_too_small_for_one_reply_spends_nothing(engine, server):
         "allows no candidate" in engine.run(*server.overrides(), "budget.tokens=9", code=1)["error"]
     )
     assert not server.seen
+
+
+def test_a_prompt_that_the_server_refuses_costs_one_candidate_not_the_run(engine, server):
+    too_long = Raw(400, {"error": {"code": "context_length_exceeded"}})
+    server.otherwise = lambda _: too_long
+    assert "more context" in engine.run(*server.overrides(), code=1)["error"]
+    server.otherwise = lambda seen: too_long if "Program 1" in seen.prompt else by_prompt(seen)
+    assert engine.run(*server.overrides())["failures"] == {"refused": 8}
+
+
+def test_a_lost_reply_counts_against_the_budget(engine, server):
+    server.otherwise = lambda _: Raw(body='{"choices": [', manner="cut")
+    settings = [*server.overrides(), "budget.tokens=50000", "llm.max_tokens=20000"]
+    for _ in range(2):
+        assert "allows no candidate" in engine.run(*settings, code=1)["error"]
+        assert len(server.seen) == 2
+
+
+def test_the_last_of_a_budget_finishes_candidates_already_begun(engine, server):
+    settings = ["llm.concurrency=1", "llm.max_tokens=100", "nodes.breed.count=8"]
+    summary = engine.run(*server.overrides(), *settings, "budget.tokens=12500")
+    assert summary["cost"]["calls"] <= 12, "4 to seed, and too few for 8 crossovers and a mutation"
+    assert summary["candidates"] > 4

@@ -4,6 +4,7 @@ import pytest
 
 from solver_adapters import reading
 from solver_adapters.optima import parse_optima
+from solver_adapters.problem import require_milp
 from solver_adapters.reading import InstanceError, read_model, read_text
 
 MODEL = b"maximize\n obj: 2 x\nsubject to\n c: x <= 4.5\ngeneral\n x\nend\n"
@@ -57,3 +58,21 @@ def test_an_empty_list_of_optima_is_refused():
 def test_a_doubtful_optimum_names_its_line(line):
     with pytest.raises(ValueError, match="line 2"):
         parse_optima(f"=opt= a 1\n{line}")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (MODEL.replace(b"maximize", b"Maximise"), "found 'Maximise'"),
+        (MODEL.removesuffix(b"general\n x\nend\n"), "no End line"),
+        (MODEL.replace(b" x", b" \xe9"), "not UTF-8"),
+    ],
+    ids=["misspelt", "cut", "Latin-1 names"],
+)
+def test_a_file_that_scip_would_misread_is_refused(text, cause):
+    with pytest.raises(InstanceError, match=cause):
+        require_milp(read_model(text, "lp"))
+
+
+def test_comments_may_stand_around_a_model():
+    assert read_model(b"\\ caf\xe9\n\n" + MODEL + b"\\ the end\n", "lp").getNVars() == 1
