@@ -66,18 +66,19 @@ def read_model(text: bytes, file_format: str) -> Any:
             reason = first.strip() or "syntax error"
             raise InstanceError(f"not a valid .{file_format} file: {reason}") from error
     if file_format == "lp":
-        _require_whole_lp(text)
+        _require_whole_lp(text, model)
     return model
 
 
-def _require_whole_lp(text: bytes) -> None:
+def _require_whole_lp(text: bytes, model: Any) -> None:
     """SCIP skips all before the first keyword that it knows, and takes a cut file as it is."""
     first = _LP_FIRST_WORD.match(text)
     if first and not _LP_BEGINNINGS.fullmatch(first[1]):
         found = first[1].decode(errors="replace")
         raise InstanceError(f"not a valid .lp file: expected Minimize or Maximize, found {found!r}")
-    if not _LP_END.search(text[-100_000:]):
-        raise InstanceError("not a valid .lp file: it has no End line, so it may be cut short")
+    # Whole files often lack End too, but they get as far as declaring their integers.
+    if model.getNContVars() == model.getNVars() > 0 and not _LP_END.search(text[-100_000:]):
+        raise InstanceError("it has no integer variable and no End line, so it may be cut short")
 
 
 def _match(path: Path) -> re.Match[str]:

@@ -14,10 +14,11 @@ MODEL = b"maximize\n obj: 2 x\nsubject to\n c: x <= 4.5\ngeneral\n x\nend\n"
     ("name", "content"),
     [
         ("m.lp", MODEL),
+        ("m.lp", MODEL.removesuffix(b"end\n")),
         ("M.LP.GZ", gzip.compress(MODEL, mtime=0)),
         ("modèle 1.lp", b"\xef\xbb\xbf" + MODEL.replace(b"\n", b"\r\n")),
     ],
-    ids=["plain", "zipped", "from Windows"],
+    ids=["plain", "no End", "zipped", "from Windows"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name, content):
     (path := tmp_path / name).write_bytes(content)
