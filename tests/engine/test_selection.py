@@ -85,7 +85,9 @@ def test_the_tally_ignores_the_order_of_arrival_and_never_ranks_a_failure():
 )
 def test_the_verdict_claims_no_more_than_the_interval(ours, words):
     against = {"diver": "scip:farkas", **_paired(ours, [2, 3, 4][: len(ours)])}
-    assert words in sentence({"against_scip": against, "instances": {"test": ours}})
+    assert words in sentence(
+        {"against_scip": against, "instances": {"test": ours}, "best": {"faults": []}}
+    )
 
 
 def test_the_interval_is_students():
