@@ -11,6 +11,10 @@ class Program:
     description: str = ""
     fitness: float | None = None
     """Lower is better. None until it has been scored."""
+    behaviour: str = ""
+    """How it did, in words."""
+    results: tuple[float, ...] = ()
+    """One for each training instance; lower is better."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Feature:
     high: float = 1.0
     typical: float = 1.0
     """Mean absolute value."""
+    optional: bool = False
+    """Computed only for a function that names it."""
 
 
 @dataclass(frozen=True)
@@ -46,5 +52,10 @@ class Brief:
     outputs: tuple[Output, ...]
 
     @property
+    def standard(self) -> list[str]:
+        """The features that need not be asked for, in their order."""
+        return [feature.name for feature in self.features if not feature.optional]
+
+    @property
     def signature(self) -> str:
-        return f"def {self.function}({', '.join(feature.name for feature in self.features)}):"
+        return f"def {self.function}({', '.join(self.standard)}):"

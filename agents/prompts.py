@@ -17,7 +17,7 @@ Description: ...
     return {returned}
 ```
 
-Keep that name and all the parameters, in that order. The function returns:
+Keep that name. {parameters} The function returns:
 
 {outputs}
 
@@ -25,13 +25,21 @@ It must be a pure function. Use arithmetic, comparisons, if, loops, helper funct
 module and simple built-ins such as abs, min, max and round. There is no other import, no method \
 call, no randomness, no printing and no memory between calls. It must never raise or return NaN, \
 so guard every division, root and logarithm: any number may be 0 on another instance."""
+_ALL_PARAMETERS = "Keep all the parameters, in that order."
+_CHOSEN_PARAMETERS = (
+    "Features are passed by name: list as parameters those that you use, extra ones included, "
+    "and nothing else. Each extra feature makes a dive slower."
+)
 
 
 def system_prompt(brief: Brief) -> str:
     """The same for a whole run, so that providers can cache it."""
-    features = "\n".join(map(_feature_line, brief.features))
+    features = "\n".join(_feature_line(f) for f in brief.features if not f.optional)
+    if extra := "\n".join(_feature_line(f) for f in brief.features if f.optional):
+        features += f"\n\nExtra features:\n\n{extra}"
     answer = _FORMAT.format(
         signature=brief.signature,
+        parameters=_CHOSEN_PARAMETERS if extra else _ALL_PARAMETERS,
         returned=", ".join(output.name for output in brief.outputs),
         outputs="\n".join(f"- {o.name} ({o.kind.__name__}): {o.meaning}" for o in brief.outputs),
     )
@@ -40,12 +48,25 @@ def system_prompt(brief: Brief) -> str:
     )
 
 
-def task_prompt(task: str, programs: Sequence[Program]) -> str:
+def task_prompt(task: str, programs: Sequence[Program], evidence: str = "") -> str:
     shown = []
     for number, program in enumerate(programs, 1):
         fitness = "" if program.fitness is None else f" (fitness {program.fitness:.3f})"
         shown.append(f"# Program {number}{fitness}\n\n{as_reply(program)}")
+    shown += [f"# Evidence\n\n{evidence}"] if evidence else []
     return "\n\n".join([*shown, f"# Task\n\n{task}"])
+
+
+def evidence_on(programs: Sequence[Program], setbacks: Sequence[str]) -> str:
+    """How each program behaves, how the first two differ, and what has failed lately."""
+    lines = [f"- Program {n}: {p.behaviour}" for n, p in enumerate(programs, 1) if p.behaviour]
+    if len(programs) > 1 and programs[0].results and programs[1].results:
+        pairs = list(zip(programs[0].results, programs[1].results, strict=True))
+        lines.append(
+            f"- Of {len(pairs)} instances, program 1 is better on {sum(a < b for a, b in pairs)} "
+            f"and program 2 on {sum(b < a for a, b in pairs)}."
+        )
+    return "\n".join([*lines, *(f"- Tried lately, without success: {s}" for s in setbacks)])
 
 
 def as_reply(program: Program) -> str:

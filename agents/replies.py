@@ -87,7 +87,9 @@ def _functions(statements: list[ast.stmt]) -> list[ast.FunctionDef]:
 def _rank(function: ast.FunctionDef, brief: Brief) -> tuple[bool, bool]:
     """Whether it is more than a stub, and whether it looks like what was asked for."""
     returns = any(isinstance(node, ast.Return) for node in ast.walk(function))
-    fits = function.name == brief.function or len(function.args.args) == len(brief.features)
+    fits = function.name.startswith(brief.function) or len(function.args.args) >= len(
+        brief.standard
+    )
     return returns, fits
 
 

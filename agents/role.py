@@ -8,7 +8,7 @@ from random import Random
 from pydantic import BaseModel, ConfigDict
 
 from agents.program import Brief, Program
-from agents.prompts import system_prompt, task_prompt
+from agents.prompts import evidence_on, system_prompt, task_prompt
 from agents.providers.base import Reply, Request
 from agents.replies import BadReply, parse_reply
 
@@ -24,17 +24,24 @@ class RoleContext:
     """What the chain has made so far."""
     error: str | None
     """Why the previous node of the chain failed, if it did."""
+    place: int
+    """0 for the first offspring of its generation, then 1, ..."""
     visit: int
     """1 the first time that this offspring reaches this node, then 2, ..."""
     parents: Callable[[int], list[Program]]
     """Draw that many different members by fitness; fewer if the population is smaller."""
+    champion: Callable[[], Program | None]
+    """The latest tuned member, else the fittest; offspring that await selection count too."""
+    setbacks: Sequence[str] | None
+    """Recent failures, in words. None if prompts are to carry no evidence."""
     complete: Callable[[Request], Awaitable[Reply]]
 
     async def ask(self, task: str, show: Sequence[Program] = ()) -> str:
         """Put the brief, the programs and the task to the model. Budgeted, retried and stored."""
+        evidence = "" if self.setbacks is None else evidence_on(show, self.setbacks)
         request = Request(
             system=system_prompt(self.brief),
-            prompt=task_prompt(task, show),
+            prompt=task_prompt(task, show, evidence),
             brief=self.brief,
             programs=tuple(show),
             seed=self.rng.getrandbits(63),

@@ -1,4 +1,4 @@
-"""The built-in roles: the paper's three operators, and repair."""
+"""The built-in roles: the paper's three operators, and our own."""
 
 from pydantic import Field
 
@@ -20,6 +20,7 @@ _CHANGES = (
     "change the shape of one term",
     "rethink how it decides its last return value",
 )
+_LESSON_CHARACTERS = 1500
 
 
 class Generator(Role):
@@ -50,6 +51,42 @@ class Crossover(Role):
             "Do not copy one of them, and do not just add their results together.",
             show=parents,
         )
+
+
+class Reflect(Role):
+    """Has the model explain why one parent beats another, then write from that lesson."""
+
+    async def propose(self, context: RoleContext) -> Program:
+        parents = sorted(context.parents(2), key=lambda parent: parent.fitness or 0.0)
+        if len(parents) < 2:
+            return await Mutation().propose(context)
+        lesson = await context.ask(
+            "This time write no code, whatever the format above says. In at most 100 words: why "
+            "does program 1 do better than program 2, and what should the next function try?",
+            show=parents,
+        )
+        return await context.write(
+            f"An analysis of these programs says:\n\n{lesson.strip()[-_LESSON_CHARACTERS:]}\n\n"
+            "Use it to write a new function that should reach a lower fitness than both.",
+            show=parents,
+        )
+
+
+class Given(Role):
+    """Proposes programs written in the graph, one for each offspring. Asks no model."""
+
+    programs: list[str] = Field(min_length=1)
+
+    async def propose(self, context: RoleContext) -> Program:
+        code = self.programs[context.place % len(self.programs)]
+        return Program(code, "A starting point from the graph file.")
+
+
+class Champion(Role):
+    """Passes on the best program so far, for the next node to work on. Asks no model."""
+
+    async def propose(self, context: RoleContext) -> Program | None:
+        return context.champion()
 
 
 class Mutation(Role):

@@ -1,4 +1,4 @@
-"""Two ways to score without Fathom: no sandbox, no verification, and a new SCIP for every dive."""
+"""Scoring without Fathom: no sandbox, no verification, and a new SCIP for every dive."""
 
 import math
 from collections import Counter, defaultdict
@@ -6,29 +6,21 @@ from statistics import fmean
 
 from pyscipopt import SCIP_LPSOLSTAT, Model
 
-from engine.scoring.jobs import FUNCTION
-from engine.settings import DiveLimits
-from solver_adapters.dive import Diver, row_by_row
+from engine.scoring.signature import FUNCTION
 from solver_adapters.root import solve_root
 
 
-def cold_dive(dive, source, path, lp):
+def cold_dive(source, path, lp):
     """Read, presolve, solve the root LP, dive. Returns the objective, if any."""
     namespace = {}
-    exec(source, namespace)  # Written a moment ago by the offline provider.
+    exec(source, namespace)  # Written a moment ago by this benchmark.
     model = Model()
     model.hideOutput()
     model.readProblem(str(path))
-    solve_root(model, lp, lambda heuristic: dive(model, heuristic, namespace[FUNCTION]))
+    solve_root(model, lp, lambda heuristic: plain_dive(model, heuristic, namespace[FUNCTION]))
     objective = model.getPrimalbound() if model.getNSols() else None
     model.free()
     return objective
-
-
-def vectorised_dive(model, heuristic, function):
-    """Fathom's own dive, which caches features in arrays and scores equal rows once."""
-    limits = DiveLimits()
-    Diver(model, heuristic).dive(row_by_row(function), limits.max_depth, limits.max_lp_iterations)
 
 
 def plain_dive(model, heuristic, function):

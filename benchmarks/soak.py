@@ -45,8 +45,8 @@ class SometimesHostile(Mutation):
 
 
 class Ungated(ChainStep):
-    async def judge(self, draft, task):
-        return draft, await task.score(draft.code)
+    async def judge(self, draft, context):
+        return draft, await context.task.score(draft.code)
 
 
 def write_graph(work, arguments, decoys):

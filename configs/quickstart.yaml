@@ -6,6 +6,7 @@ task:
   instances: generate:cauctions # or a folder or glob of .lp and .mps files
   # optima: optima.solu         # optional: gaps are otherwise taken against SCIP's divers
   split: {train: 30, validation: 30, test: 60} # at most; fewer files are shared out alike
+  features: paper
 
 llm:
   provider: offline # genetic programming: no key, no network, no cost, and not an LLM

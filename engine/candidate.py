@@ -1,11 +1,13 @@
 """A finished offspring."""
 
-from dataclasses import dataclass
-from statistics import fmean
+from dataclasses import dataclass, field
+from math import inf
 
 from agents.program import Program
 
 VALID = "valid"
+OUTRACED, TWIN = DROPPED = ("outraced", "twin")
+"""Nothing is wrong with these, but they were not worth a whole evaluation."""
 
 
 @dataclass(frozen=True)
@@ -14,8 +16,14 @@ class Evaluation:
 
     status: str
     message: str = ""
+    """What went wrong or, if it is valid, how it behaves."""
     gaps: tuple[float, ...] = ()
     """One for each training instance, if valid."""
+    score: float | None = None
+    families: dict[str, float] = field(default_factory=dict)
+    """The mean gap on each."""
+    tuned: bool = False
+    """Its constants were fitted on more instances than `gaps` shows."""
 
     @property
     def valid(self) -> bool:
@@ -23,8 +31,12 @@ class Evaluation:
 
     @property
     def fitness(self) -> float:
-        """The mean gap; lower is better. Only a valid evaluation has one."""
-        return fmean(self.gaps)
+        """Lower is better. One that is not valid ranks last."""
+        return inf if self.score is None else self.score
+
+    def of(self, program: Program) -> Program:
+        """The program as roles are shown it."""
+        return Program(program.code, program.description, self.fitness, self.message, self.gaps)
 
 
 @dataclass(frozen=True)
@@ -44,7 +56,7 @@ class Candidate:
 
     @property
     def program(self) -> Program:
-        return Program(self.code, self.description, self.fitness)
+        return self.evaluation.of(Program(self.code, self.description))
 
 
 def by_fitness(candidate: Candidate) -> tuple[float, int]:

@@ -66,7 +66,10 @@ def init(
 @app.command("eval")
 def evaluate(
     instances: Annotated[list[str], Argument(help="Files, folders or globs.")],
-    scorer: Annotated[list[str], Option(help="A .py file or scip:NAME. May be repeated.")],
+    scorer: Annotated[
+        list[str],
+        Option(help="A .py file, scip:NAME, shipped:NAME or baseline:NAME. May be repeated."),
+    ],
     solu: Annotated[Path | None, Option(help="A .solu file of optima, for the gaps.")] = None,
     solutions: Annotated[Path | None, Option(help="A folder for the .sol files.")] = None,
     lp: Annotated[
@@ -92,7 +95,7 @@ def evaluate(
 def generate(
     family: Annotated[
         str,
-        Argument(help="setcover, cauctions, facilities or indset; add -hard for the hard size."),
+        Argument(help="setcover, cauctions, facilities, indset (each also -hard) or loadbalance."),
     ],
     count: Annotated[int, Option(min=1, max=100_000, help="How many.")] = 20,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same files.")] = 0,

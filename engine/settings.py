@@ -14,6 +14,13 @@ class Split(Section):
     train: int = Field(default=40, ge=1, le=10_000)
     validation: int = Field(default=40, ge=1, le=10_000)
     test: int = Field(default=80, ge=1, le=10_000)
+    tuning: int = Field(default=0, ge=0, le=10_000)
+    """More training instances, for `tune` alone. They are what the other three leave over."""
+
+
+class Family(Section):
+    instances: str = Field(min_length=1)
+    split: Split | None = None
 
 
 class DiveLimits(Section):
@@ -28,11 +35,29 @@ class DiveLimits(Section):
 
 class TaskSettings(Section):
     kind: Literal["diving"] = "diving"
-    instances: str = Field(min_length=1)
+    instances: str | None = Field(default=None, min_length=1)
+    families: dict[str, Family] = Field(default={}, max_length=16)
     optima: str | None = None
     split: Split = Split()
+    features: Literal["all", "paper"] = "all"
+    set_size: int = Field(default=1, ge=1, le=8)
+    simplify: bool = True
+    work_penalty: float = Field(default=0, ge=0, le=100)
     lp: str = "auto"
     limits: DiveLimits = DiveLimits()
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if bool(self.instances) == bool(self.families):
+            raise ValueError("give either instances or families")
+        return self
+
+    @property
+    def sources(self) -> dict[str, tuple[str, Split]]:
+        """For each family, where its instances are and how many to take."""
+        if self.instances:
+            return {"all": (self.instances, self.split)}
+        return {name: (f.instances, f.split or self.split) for name, f in self.families.items()}
 
 
 class Budget(Section):

@@ -5,8 +5,9 @@ Depends on PySCIPOpt and NumPy alone, so that it can be copied beside a scorer.
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from itertools import starmap
 from typing import Any
 
@@ -30,14 +31,44 @@ FEATURES = {
     "nNonz": ("i", "number of non-zero entries in its LP column"),
     "isBinary": ("?", "it is a 0/1 variable"),
 }
-ROW = np.dtype([(name, code) for name, (code, _) in FEATURES.items()])
+# Each is the attribute of `_Step` with that name, and is computed only if a scorer asks for it.
+EXTRA_FEATURES = {
+    "depth": ("i", "number of variables rounded so far in this dive"),
+    "nfrac": ("i", "number of fractional variables in the current LP solution"),
+    "position": ("i", "its place among the integer variables; arbitrary, but fixed"),
+    "colnorm": ("d", "Euclidean norm of its LP column"),
+    "rootredcost": ("d", "its reduced cost in the root LP; the current one is always 0"),
+    "avgsol": ("d", "mean of its LP values over this dive so far"),
+    "lastmove": ("d", "change of its LP value in the last step"),
+    "nactive": ("i", "number of its rows that the current bounds do not already satisfy"),
+    "ntight": ("i", "number of its rows with no slack"),
+    "slack": ("d", "mean slack of its rows, in units of its coefficient and capped at 1"),
+    "ndual": ("i", "number of its rows with a non-zero dual value"),
+    "dualnorm": ("d", "Euclidean norm of its coefficients times their rows' dual values"),
+    "nrivals": ("i", "other fractional variables in its tight rows, counted once a row"),
+    "rivalry": ("d", "sum over its tight rows of the largest fractional part of another variable"),
+}
+ALL_FEATURES = FEATURES | EXTRA_FEATURES
+PAPER = tuple(FEATURES)
+_ZERO = 1e-7
+
+
+@cache
+def row_type(names: tuple[str, ...]) -> np.dtype[np.void]:
+    return np.dtype([(name, ALL_FEATURES[name][0]) for name in names])
+
+
+def row_format(names: Iterable[str]) -> str:
+    return "=" + "".join(ALL_FEATURES[name][0] for name in names)
+
+
+ROW = row_type(PAPER)
 _RAW_ROW = np.dtype((np.void, ROW.itemsize))
-ROW_FORMAT = "=" + "".join(code for code, _ in FEATURES.values())
 
 Table = NDArray[np.void]
 Floats = NDArray[np.float64]
 Scorer = Callable[[Table], Floats]
-"""Takes one `ROW` per fractional variable; gives two rows, the scores and the round-up flags."""
+"""Takes one row per fractional variable; gives two rows, the scores and the round-up flags."""
 
 
 class NotANumber(ValueError):
@@ -45,7 +76,7 @@ class NotANumber(ValueError):
 
 
 def row_by_row(function: Callable[..., tuple[float, bool]]) -> Scorer:
-    """Make a scorer of a trusted function of the 13 features."""
+    """Make a scorer of a trusted function of the features."""
     return lambda rows: np.array(list(zip(*starmap(function, rows.tolist()), strict=True)), float)
 
 
@@ -89,12 +120,152 @@ class Pseudocosts:
         return np.array([sum(seen[p]) / len(seen[p]) if p in seen else overall for p in positions])
 
 
-class Diver:
-    """Dives from the root LP of `model`. Create and use it inside a heuristic's callback."""
+class _Matrix:
+    """The LP's rows and columns, and its non-zeros sorted by column."""
 
-    def __init__(self, model: Any, heuristic: Any) -> None:
+    def __init__(self, model: Any, integers: list[Any]) -> None:
+        self.rows, self.columns = model.getLPRowsData(), model.getLPColsData()
+        members = [[column.getLPPos() for column in row.getCols()] for row in self.rows]
+        row = np.repeat(np.arange(len(members)), list(map(len, members)))
+        column = np.array([j for js in members for j in js], int)
+        value = np.array([a for r in self.rows for a in r.getVals()], float)
+        order = np.flatnonzero(column >= 0)[column[column >= 0].argsort(kind="stable")]
+        self.row, self.column, self.value = row[order], column[order], value[order]
+        self.starts = self.column.searchsorted(np.arange(len(self.columns) + 1))
+        constant = _each(self.rows, "getConstant")
+        self.lhs = _each(self.rows, "getLhs") - constant
+        self.rhs = _each(self.rows, "getRhs") - constant
+        self.column_of = np.array([v.getCol().getLPPos() if v.isInLP() else -1 for v in integers])
+        self.first_redcost = np.array([model.getColRedCost(c) for c in self.columns], float)
+
+    def times(self, terms: Floats) -> Floats:
+        """For each row, the sum of these terms, which are one for each non-zero."""
+        return np.bincount(self.row, terms, len(self.rows)).astype(float)
+
+
+@dataclass
+class _History:
+    """LP values along a dive, for the features that look back."""
+
+    total: Floats | float = 0.0
+    last: Floats | None = None
+
+
+class _Step:
+    """The extra features of the fractional variables at one step."""
+
+    def __init__(
+        self, model: Any, lp: _Matrix, positions: list[int], rows: Table, depth: int, past: _History
+    ) -> None:
+        self._model, self._lp, self._past = model, lp, past
+        self._fraction: Floats = rows["candsfrac"]
+        self._columns = columns = lp.column_of[positions]
+        self.position, self.depth, self.nfrac = positions, depth, len(positions)
+        # The non-zeros of these variables, and whose each is.
+        self._lengths = lengths = lp.starts[columns + 1] - lp.starts[columns]
+        self._owner = np.repeat(np.arange(len(columns)), lengths)
+        entries = (lp.starts[columns] - lengths.cumsum() + lengths)[self._owner]
+        entries += np.arange(len(entries))
+        self._row, self._value = lp.row[entries], lp.value[entries]
+
+    @property
+    def colnorm(self) -> Floats:
+        return np.sqrt(self._sum(self._value**2))
+
+    @property
+    def rootredcost(self) -> Floats:
+        redcost = self._lp.first_redcost[self._columns]
+        return np.where(abs(redcost) > _ZERO, redcost, 0.0)
+
+    @property
+    def avgsol(self) -> Floats:
+        self._past.total = total = self._past.total + self._x
+        return total.take(self._columns) / (self.depth + 1)
+
+    @property
+    def lastmove(self) -> Floats:
+        last, self._past.last = self._past.last, self._x
+        return (self._x - (self._x if last is None else last)).take(self._columns)
+
+    @property
+    def nactive(self) -> Floats:
+        lp = self._lp
+        ends = [lp.value * _each(lp.columns, getter)[lp.column] for getter in ("getLb", "getUb")]
+        least, most = lp.times(np.minimum(*ends)), lp.times(np.maximum(*ends))
+        infinity = self._model.infinity()
+        short = (least < lp.lhs - _ZERO) & (lp.lhs > -infinity)
+        return self._sum((short | (most > lp.rhs + _ZERO) & (lp.rhs < infinity))[self._row])
+
+    @property
+    def ntight(self) -> Floats:
+        return self._sum(self._tight)
+
+    @property
+    def slack(self) -> Floats:
+        shares = np.clip(self._slack[self._row] / abs(self._value), 0, 1) * ~self._tight
+        return self._sum(shares / self._lengths[self._owner])
+
+    @property
+    def ndual(self) -> Floats:
+        return self._sum(abs(self._duals[self._row]) > _ZERO)
+
+    @property
+    def dualnorm(self) -> Floats:
+        return np.sqrt(self._sum((self._value * self._duals[self._row]) ** 2))
+
+    @property
+    def nrivals(self) -> Floats:
+        return self._sum((np.bincount(self._row)[self._row] - 1) * self._tight)
+
+    @property
+    def rivalry(self) -> Floats:
+        fraction = self._fraction[self._owner]
+        order = np.lexsort((fraction, self._row))
+        row, ranked = self._row[order], fraction[order]
+        top = row.searchsorted(row, side="right") - 1
+        best_other = top - (top == np.arange(len(row)))
+        others = np.empty(len(row))
+        others[order] = ranked[best_other] * ((row[best_other] == row) & (best_other >= 0))
+        return self._sum(others * self._tight)
+
+    @cached_property
+    def _x(self) -> Floats:
+        return _each(self._lp.columns, "getPrimsol")
+
+    @cached_property
+    def _duals(self) -> Floats:
+        return _each(self._lp.rows, "getDualsol")
+
+    @cached_property
+    def _slack(self) -> Floats:
+        lp = self._lp
+        activity = lp.times(lp.value * self._x[lp.column])
+        return np.minimum(activity - lp.lhs, lp.rhs - activity)
+
+    @cached_property
+    def _tight(self) -> NDArray[np.bool_]:
+        return np.asarray(self._slack[self._row] < 10 * _ZERO)
+
+    def _sum(self, terms: NDArray[Any]) -> Floats:
+        return np.bincount(self._owner, terms, len(self._columns)).astype(float)
+
+
+def _each(things: Sequence[Any], getter: str) -> Floats:
+    values = map(getattr(type(things[0]), getter), things) if things else ()
+    return np.fromiter(values, float, len(things))
+
+
+class Diver:
+    """Dives from the current LP of `model`. Create and use it inside a heuristic's callback.
+
+    Below the root, pass the root's diver as `root`, for the features that refer to it.
+    """
+
+    def __init__(self, model: Any, heuristic: Any, root: "Diver | None" = None) -> None:
         self._model = model
+        self._root = root
         self._heuristic = heuristic
+        self._matrix: _Matrix | None = None
         variables = model.getVars(transformed=True)
         self._variables = [v for v in variables if v.vtype() != "CONTINUOUS"]
         # A model hands out one Python object per variable, and `id` is the fastest key.
@@ -102,18 +273,31 @@ class Diver:
         norm = math.hypot(*(v.getObj() for v in variables))
         lengths = Counter(col for row in model.getLPRowsData() for col in row.getCols())
         self._static = np.array([_root_row(v, norm, lengths) for v in self._variables], ROW)
+        if root:
+            self._static["rootsolval"] = root._static["rootsolval"]
 
-    def root_features(self) -> Table:
-        """The rows that a scorer is given at the first step."""
-        return self._candidates(Pseudocosts(self._model))[1]
+    def prepare(self, features: tuple[str, ...]) -> None:
+        """Read what these features need of the LP now. `dive` does so if nobody has."""
+        if self._matrix or EXTRA_FEATURES.keys().isdisjoint(features):
+            return
+        self._matrix = matrix = _Matrix(self._model, self._variables)
+        if self._root and (first := self._root._matrix):
+            matrix.first_redcost[matrix.column_of] = first.first_redcost[first.column_of]
 
-    def dive(self, scorer: Scorer, max_depth: int, max_lp_iterations: int) -> Path:
+    def dive(
+        self,
+        scorer: Scorer,
+        max_depth: int,
+        max_lp_iterations: int,
+        features: tuple[str, ...] = PAPER,
+    ) -> Path:
         """Round the best-scoring variable and solve the LP again, until it is integral or cut off.
 
         Solutions found on the way go to the model.
         """
         model = self._model
-        path = Path()
+        self.prepare(features)
+        path, past = Path(), _History()
         pseudocosts = Pseudocosts(model)
         start = model.getNLPIterations()
         stop = start + max_lp_iterations
@@ -128,7 +312,8 @@ class Diver:
                 finished = not positions or model.getLPSolstat() != SCIP_LPSOLSTAT.OPTIMAL
                 if finished or len(path.steps) >= max_depth:
                     break
-                best, up = _choose(scorer, rows)
+                asked = self._table(features, positions, rows, len(path.steps), past)
+                best, up = _choose(scorer, asked)
                 value = float(rows["candsol"][best])
                 solved = self._step(positions[best], value, up, stop, pseudocosts, path)
         finally:
@@ -146,6 +331,17 @@ class Diver:
         rows["pscostdown"] = fraction * pseudocosts.of(positions, up=False)
         rows["pscostup"] = (1.0 - fraction) * pseudocosts.of(positions, up=True)
         return positions, rows
+
+    def _table(
+        self, names: tuple[str, ...], positions: list[int], rows: Table, depth: int, past: _History
+    ) -> Table:
+        if names == PAPER:
+            return rows
+        step = self._matrix and _Step(self._model, self._matrix, positions, rows, depth, past)
+        table = np.empty(len(rows), row_type(names))
+        for name in names:
+            table[name] = rows[name] if name in FEATURES else getattr(step, name)
+        return table
 
     def _try_rounding(self, positions: list[int], rows: Table) -> None:
         """Offer the LP solution, if every fractional variable has a side with no locks."""
@@ -225,9 +421,9 @@ def _root_row(variable: Any, objnorm: float, lengths: Counter[Any]) -> tuple[flo
 
 def _choose(scorer: Scorer, rows: Table) -> tuple[int, bool]:
     """The highest score wins, the first on a tie. So a row that repeats need not be scored."""
-    as_bytes = rows.view(_RAW_ROW).tolist()
+    as_bytes = rows.view(np.dtype((np.void, rows.itemsize))).tolist()
     distinct = list(dict.fromkeys(as_bytes))
-    answer = scorer(np.frombuffer(b"".join(distinct), ROW))
+    answer = scorer(np.frombuffer(b"".join(distinct), rows.dtype))
     if math.isnan(answer.min()):
         raise NotANumber("the scorer returned NaN")
     best = int(answer[0].argmax())

@@ -1,4 +1,4 @@
-"""The four instance families of LLM4Solver, with the distributions of Gasse et al. (2019)."""
+"""The instance families of LLM4Solver, with the distributions of Gasse et al. (2019, 2022)."""
 
 import gzip
 import random
@@ -130,6 +130,29 @@ def indset(rng: Generator, nodes: int, affinity: int = 4) -> str:
     return _binary_program("maximize", [1] * nodes, constraints)
 
 
+def loadbalance(rng: Generator, workers: int, light: int, heavy: int) -> str:
+    """ML4CO's workload apportionment: use few workers, so that any one of them may fail."""
+    strong = np.arange(workers) < workers // 2
+    capacity = rng.uniform(0.1, 0.3, workers) + 0.2 * strong
+    scale = workers / 1000  # Fewer workers share smaller loads.
+    loads = scale * np.concatenate([rng.uniform(1, 5, light), rng.uniform(5, 10, heavy)])
+    used = [f"y{i}" for i in range(workers)]
+    share = np.array([[f"x{i}_{j}" for j in range(len(loads))] for i in range(workers)])
+    rows = [f"{_sum((1, x) for x in xs)} <= {c}" for xs, c in zip(share, capacity, strict=True)]
+    bounds = []
+    for j, load in enumerate(loads):
+        allowed = np.zeros(workers, bool)
+        # Drawn again until there are two or more, and they can bear the load without the largest.
+        while capacity[allowed].sum() - capacity[allowed].max(initial=0) < load:
+            allowed = rng.random(workers) < np.where(strong == (j < light), 0.1, 0.01)
+        for x, y, limit, may in zip(share[:, j], used, capacity, allowed, strict=True):
+            rows.append(f"{x} {-max(limit, load):+} {y} <= 0")
+            bounds.append(f"0 <= {x} <= {limit * may}")
+        hosts = share[allowed, j]
+        rows += [f"{_sum((1, x) for x in hosts if x != lost)} >= {load}" for lost in hosts]
+    return _program("minimize", ((1, y) for y in used), rows, used, bounds)
+
+
 # Sizes from Table 9 of the paper.
 FAMILIES: dict[str, Callable[[Generator], str]] = {
     "setcover": partial(setcover, rows=500),
@@ -140,6 +163,8 @@ FAMILIES: dict[str, Callable[[Generator], str]] = {
     "facilities-hard": partial(facilities, customers=400),
     "indset": partial(indset, nodes=500),
     "indset-hard": partial(indset, nodes=1500),
+    "loadbalance": partial(loadbalance, workers=1000, light=50, heavy=10),
+    "loadbalance-small": partial(loadbalance, workers=300, light=50, heavy=10),
 }
 
 

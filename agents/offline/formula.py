@@ -1,6 +1,7 @@
 """The genome: a sum of terms for a number, and a condition for a flag."""
 
 import ast
+import re
 import textwrap
 from dataclasses import dataclass
 from typing import Self
@@ -46,8 +47,10 @@ class Formula:
             return None
         if not isinstance(function, ast.FunctionDef):
             return None
-        names = zip(function.args.args, brief.features, strict=False)
-        values = _Substitution({parameter.arg: ast.Name(f.name) for parameter, f in names})
+        parameters = [parameter.arg for parameter in function.args.args]
+        by_name = {feature.name for feature in brief.features}.issuperset(parameters)
+        renamed = {} if by_name else dict(zip(parameters, brief.standard, strict=False))
+        values = _Substitution({name: ast.Name(feature) for name, feature in renamed.items()})
         for statement in function.body:
             match statement:
                 case ast.Assign([ast.Name(name)], value):
@@ -74,7 +77,7 @@ class Formula:
         lines += [f"{flag} = {ast.unparse(self.condition)}", f"return {number}, {flag}"]
         body = textwrap.indent("\n".join(lines), "    ")
         header = "import math\n\n" if "math." in body else ""
-        return Program(f"{header}{brief.signature}\n{body}", self._describe(brief))
+        return Program(f"{header}{_signature(body, brief)}\n{body}", self._describe(brief))
 
     def _describe(self, brief: Brief) -> str:
         number, flag = (output.name for output in brief.outputs)
@@ -89,6 +92,15 @@ class Formula:
             else f"holds when {condition}"
         )
         return f"The {number} {', and '.join(clauses)}; {flag} {when}."
+
+
+def _signature(body: str, brief: Brief) -> str:
+    """Where features are on offer, only those that it uses."""
+    words = set(re.findall(r"\w+", body))
+    used = [feature.name for feature in brief.features if feature.name in words]
+    if not used or len(brief.standard) == len(brief.features):
+        return brief.signature
+    return f"def {brief.function}({', '.join(used)}):"
 
 
 class _Substitution(ast.NodeTransformer):

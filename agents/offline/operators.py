@@ -46,8 +46,12 @@ def mutate(original: Formula, grammar: Grammar) -> Formula:
 def _add_term(formula: Formula, grammar: Grammar) -> bool:
     if len(formula.terms) >= MOST_TERMS:
         return False
-    formula.terms.append(grammar.term(grammar.rng.lognormvariate(-1, 1)))
+    formula.terms.append(_minor_term(grammar))
     return True
+
+
+def _minor_term(grammar: Grammar) -> Term:
+    return grammar.term(grammar.rng.lognormvariate(-1, 1))
 
 
 def _drop_term(formula: Formula, grammar: Grammar) -> bool:
@@ -58,7 +62,9 @@ def _drop_term(formula: Formula, grammar: Grammar) -> bool:
 
 
 def _replace_term(formula: Formula, grammar: Grammar) -> bool:
-    return _drop_term(formula, grammar) and _add_term(formula, grammar)
+    if dropped := _drop_term(formula, grammar):
+        formula.terms.append(_minor_term(grammar))
+    return dropped
 
 
 def _reweigh_term(formula: Formula, grammar: Grammar) -> bool:

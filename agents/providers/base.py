@@ -40,6 +40,7 @@ class LLMSettings(BaseModel):
     price: Price | None = None
     timeout: float = Field(default=900, gt=0)
     retries: int = Field(default=6, ge=0)
+    folder: str = Field(default="exchange", min_length=1)
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,8 @@ class ReplyLost(PassingFault):
 class Provider(ABC):
     is_llm: ClassVar[bool] = True
     """False for one that uses no model, and so costs nothing."""
+    has_deadline: ClassVar[bool] = True
+    """False for one that waits for a person."""
 
     def __init__(self, settings: LLMSettings) -> None:
         self.settings = settings
@@ -95,6 +98,11 @@ class Provider(ABC):
     def label(self) -> str:
         """Shown beside every result."""
         return f"{self.settings.provider}, {self.settings.model}"
+
+    @property
+    def instructions(self) -> str:
+        """What the user must do for replies to come, if anything."""
+        return ""
 
     @abstractmethod
     async def complete(self, request: Request) -> Reply:

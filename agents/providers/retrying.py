@@ -15,6 +15,8 @@ async def complete_with_retries(
     on_lost: Callable[[], None] = lambda: None,
 ) -> Reply:
     """All attempts share `llm.timeout`; one attempt may take half of it."""
+    if not provider.has_deadline:
+        return await provider.complete(request)
     settings = provider.settings
     deadline = time.monotonic() + settings.timeout
     attempts = 0

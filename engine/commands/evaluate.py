@@ -10,6 +10,7 @@ from typing import Any
 from engine.commands import Result, table
 from engine.errors import InputError, unknown
 from engine.progress import Progress
+from engine.scoring.catalogue import PREFIXES, named_scorer
 from engine.scoring.gaps import Reference
 from engine.scoring.instances import Instance, find_files, read_optima, require_distinct_names
 from engine.scoring.jobs import LP_COMMENT_PATTERN, Outcome, Scorer, Target
@@ -17,7 +18,7 @@ from engine.scoring.pool import Pool
 from engine.settings import DiveLimits, SandboxSettings
 from sandbox.gate import MAX_SOURCE_BYTES
 from solver_adapters.reading import InstanceError, name_and_format
-from solver_adapters.settings import DEFAULT_LP_SETTINGS, LP_SETTINGS, SCIP_DIVERS
+from solver_adapters.settings import DEFAULT_LP_SETTINGS, LP_SETTINGS
 
 Row = dict[str, Any]
 UNUSABLE = "unusable"
@@ -119,10 +120,8 @@ class _Evaluation:
 
 
 def _read_scorer(name: str) -> Scorer:
-    if name.startswith("scip:"):
-        if (diver := name.removeprefix("scip:")) not in SCIP_DIVERS:
-            raise InputError(unknown("scorer", name, [f"scip:{known}" for known in SCIP_DIVERS]))
-        return Scorer(scip_diver=diver)
+    if name.startswith(PREFIXES):
+        return named_scorer(name)
     try:
         with Path(name).open("rb") as file:
             content = file.read(MAX_SOURCE_BYTES + 1)
@@ -131,7 +130,7 @@ def _read_scorer(name: str) -> Scorer:
         return Scorer(content.decode("latin-1") if too_large else decode_source(content))
     except OSError as error:
         raise InputError(
-            f"{name}: {error.strerror}; a scorer is a .py file or scip:NAME"
+            f"{name}: {error.strerror}; a scorer is a .py file, scip:NAME or shipped:NAME"
         ) from error
     except (SyntaxError, LookupError, ValueError) as error:
         raise InputError(f"{name}: not UTF-8 text; save it as UTF-8") from error

@@ -12,8 +12,8 @@ from engine.scoring.instances import GENERATE, SPLITS, family_of, find_files
 
 
 def init(instances: str | None, out: Path) -> Result:
-    """The starter graph is the quickstart, pointed at the user's instances."""
-    text = files("engine").joinpath("assets/quickstart.yaml").read_text(encoding="utf-8")
+    """The starter graph is the default one, pointed at the user's instances."""
+    text = files("engine").joinpath("assets/default.yaml").read_text(encoding="utf-8")
     if instances:
         line = f"instances: {json.dumps(_as_written(instances, out), ensure_ascii=False)}"
         text = re.sub(r"instances: .*", lambda _: line, text, count=1)

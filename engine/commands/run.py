@@ -8,9 +8,8 @@ from engine.graph.spec import load_graph
 from engine.progress import Progress
 from engine.runs.folder import OUTPUTS
 from engine.runs.identity import default_folder
-from engine.runs.outputs import comparison_rows
 from engine.runs.run import run_graph
-from engine.runs.verdict import sentence
+from engine.runs.wording import comparison, sentence
 from engine.scoring.gaps import HOW_COUNTED
 
 
@@ -24,8 +23,8 @@ def run(path: Path, out: Path | None, overrides: Sequence[str]) -> Result:
         f"\nWinner: candidate {best['id']}, written by {summary['provider']}",
         best["description"],
         best["code"].rstrip(),
-        table(("scorer", "test gap %", "std. error", "solved"), comparison_rows(summary)),
+        table(*comparison(summary)),
         f"Gaps are against {summary['reference']}. {HOW_COUNTED}\n{sentence(summary)}",
-        f"In {folder}: {', '.join(OUTPUTS)}",
+        f"In {folder}: {', '.join(name for name in OUTPUTS if (folder / name).exists())}",
     ]
     return Result(summary, "\n\n".join(filter(None, paragraphs)))

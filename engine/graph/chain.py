@@ -1,7 +1,8 @@
 """The inner level: a chain is a subgraph that one offspring travels alone."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any, TypedDict
 
@@ -13,14 +14,15 @@ from agents.program import Program
 from agents.providers.base import ProviderError, Reply, Request
 from agents.replies import BadReply
 from agents.role import Role, RoleContext
-from engine.candidate import Candidate, Evaluation
+from engine.candidate import DROPPED, Candidate, Evaluation, by_fitness
 from engine.errors import EngineError
 from engine.graph.parents import ParentPool
 from engine.graph.routing import add_edges
 from engine.graph.spec import Chain
-from engine.graph.steps import ChainStep
+from engine.graph.steps import ChainContext, ChainStep
 from engine.runs.meter import BudgetSpent, Meter
 from engine.scoring.diving import DivingTask
+from sandbox.errors import Misconduct
 
 MAX_CHAIN_STEPS = 50
 
@@ -31,7 +33,27 @@ class ChainState(TypedDict):
 
 
 class _Ended(Exception):
-    """A role has nothing more to propose."""
+    """A role has nothing more to propose, or a step has dropped the offspring."""
+
+
+@dataclass(frozen=True)
+class Generation:
+    """All that its offspring see of the search."""
+
+    number: int
+    first_id: int
+    population: list[Candidate]
+    pending: list[Candidate]
+    """Valid offspring that no population step has seen yet."""
+    parents: ParentPool
+    setbacks: list[str] | None
+
+    def champion(self) -> Candidate | None:
+        members = [*self.population, *self.pending]
+        tuned = [member for member in members if member.evaluation.tuned]
+        return (
+            max(tuned, key=lambda m: m.id) if tuned else min(members, key=by_fitness, default=None)
+        )
 
 
 @dataclass
@@ -39,15 +61,15 @@ class Offspring:
     """One candidate in the making. It sees a fixed snapshot and has its own random source."""
 
     id: int
-    generation: int
-    pool: ParentPool
+    generation: Generation
     rng: Random
     task: DivingTask
     meter: Meter
+    announce: Callable[[str], None]
     draft: Program | None = None
     failure: Evaluation | None = None
     result: tuple[Program, Evaluation] | None = None
-    """The fittest valid draft so far."""
+    """The fittest valid draft so far, or the last tuned one."""
     parents: list[int] = field(default_factory=list)
     trail: list[str] = field(default_factory=list)
     calls: int = 0
@@ -59,8 +81,11 @@ class Offspring:
             rng=self.rng,
             draft=self.draft,
             error=f"{self.failure.status}: {self.failure.message}" if self.failure else None,
+            place=self.id - self.generation.first_id,
             visit=self.trail.count(name),
             parents=self._draw_parents,
+            champion=self._take_champion,
+            setbacks=self.generation.setbacks,
             complete=self._complete,
         )
         try:
@@ -79,30 +104,41 @@ class Offspring:
             raise _Ended
         if not isinstance(proposal, Program):
             raise EngineError(f"role {type(role).__name__} at node {name} must return a Program")
-        self.draft, self.failure = replace(proposal, fitness=None), None
+        self.draft, self.failure = Program(proposal.code, proposal.description), None
 
     async def visit_step(self, name: str, step: ChainStep) -> None:
         self.trail.append(name)
         if self.failure or not self.draft:
             return
-        self.draft, evaluation = await step.judge(self.draft, self.task)
+        context = ChainContext(self.task, self.generation.population, self.rng, self.announce)
+        try:
+            self.draft, evaluation = await step.judge(self.draft, context)
+        except Misconduct as refusal:
+            evaluation = Evaluation(refusal.status, str(refusal))
         if not evaluation.valid:
             self.failure = evaluation
+            if evaluation.status in DROPPED:
+                raise _Ended
             return
-        self.draft = replace(self.draft, fitness=evaluation.fitness)
-        if not self.result or evaluation.fitness < self.result[1].fitness:
+        self.draft = evaluation.of(self.draft)
+        if not self.result or evaluation.tuned or evaluation.fitness < self.result[1].fitness:
             self.result = self.draft, evaluation
 
     def finished(self) -> Candidate:
         unscored = Evaluation("unscored", "the chain ended before anything was evaluated")
         program, evaluation = self.result or (self.draft or Program(""), self.failure or unscored)
-        lineage = tuple(self.parents), tuple(self.trail)
+        made = program.code, program.description, evaluation
         return Candidate(
-            self.id, self.generation, program.code, program.description, evaluation, *lineage
+            self.id, self.generation.number, *made, tuple(self.parents), tuple(self.trail)
         )
 
+    def _take_champion(self) -> Program | None:
+        if champion := self.generation.champion():
+            self.parents.append(champion.id)
+        return champion.program if champion else None
+
     def _draw_parents(self, count: int) -> list[Program]:
-        drawn = self.pool.draw(count, self.rng)
+        drawn = self.generation.parents.draw(count, self.rng)
         self.parents += [parent.id for parent in drawn]
         return [parent.program for parent in drawn]
 

@@ -18,8 +18,8 @@ from langsmith import tracing_context
 
 from engine.candidate import Candidate
 from engine.errors import EngineError
-from engine.graph.chain import CompiledChain, Offspring
-from engine.graph.parents import ParentPool
+from engine.graph.chain import CompiledChain, Generation, Offspring
+from engine.graph.parents import POOLS
 from engine.graph.routing import Condition, add_edges
 from engine.graph.spec import Breed, Graph
 from engine.graph.steps import PopulationStep, StepContext
@@ -28,12 +28,15 @@ from engine.runs.store import Store
 from engine.scoring.diving import DivingTask
 
 _LEAST_IN_FLIGHT = 64
+_SETBACKS_SHOWN = 3
 
 
 class LoopState(TypedDict, total=False):
     population: list[int]
     offspring: list[int]
     """Valid, and not yet seen by a population step."""
+    failed: list[int]
+    """A few of the last generation."""
     issued: int
     """Candidates are numbered from 1 to this."""
     generation: int
@@ -51,6 +54,7 @@ class Loop:
         meter: Meter,
         store: Store,
         on_candidate: Callable[[Candidate, bool], None],
+        announce: Callable[[str], None],
     ) -> None:
         """`on_candidate` is told of each candidate, and whether it is new to the store."""
         self._settings = graph.settings
@@ -58,6 +62,7 @@ class Loop:
         self._meter = meter
         self._store = store
         self._on_candidate = on_candidate
+        self._announce = announce
         self._chains = {name: CompiledChain(chain) for name, chain in graph.chains.items()}
         self._earlier_seconds = store.fact("seconds", float) or 0.0
         self._began = time.monotonic()
@@ -79,6 +84,7 @@ class Loop:
         start = LoopState(
             population=[],
             offspring=[],
+            failed=[],
             issued=0,
             generation=0,
             best=None,
@@ -117,13 +123,12 @@ class Loop:
             missing.remove(candidate.id)
             self._on_candidate(candidate, False)
         if missing:
-            # With no population yet, the offspring so far stand in for it.
-            pool = ParentPool(self.members(state["population"] or state["offspring"]))
-            await self._make(sorted(missing), generation, pool, self._chains[node.chain])
+            await self._make(sorted(missing), self._snapshot(node, state), self._chains[node.chain])
         made = self.members(numbers)
         valid = [candidate for candidate in made if candidate.evaluation.valid]
         update = LoopState(
             offspring=state["offspring"] + [candidate.id for candidate in valid],
+            failed=[c.id for c in made if not c.evaluation.valid][:_SETBACKS_SHOWN],
             issued=numbers[-1],
             generation=generation,
             cut_short=len(made) < count,
@@ -133,16 +138,29 @@ class Loop:
             update |= LoopState(best=best, improved_in=generation)
         return update
 
-    async def _make(
-        self, numbers: list[int], generation: int, pool: ParentPool, chain: CompiledChain
-    ) -> None:
+    def _snapshot(self, node: Breed, state: LoopState) -> Generation:
+        population, pending = self.members(state["population"]), self.members(state["offspring"])
+        setbacks = [
+            f"{c.description[:300]} ({c.evaluation.status}: {c.evaluation.message[:200]})"
+            for c in self.members(state["failed"])
+        ]
+        # With no population yet, the offspring so far stand in for it.
+        parents = POOLS[node.parents](population or pending)
+        shown = setbacks if self._settings.evidence else None
+        return Generation(
+            state["generation"] + 1, state["issued"] + 1, population, pending, parents, shown
+        )
+
+    async def _make(self, numbers: list[int], generation: Generation, chain: CompiledChain) -> None:
         """Offspring travel at the same time, so that one solves while another waits for a model."""
         waiting = iter(numbers)
 
         async def make_in_turn() -> None:
             for number in waiting:
                 rng = Random(f"{self._settings.seed}/{number}")
-                offspring = Offspring(number, generation, pool, rng, self._task, self._meter)
+                offspring = Offspring(
+                    number, generation, rng, self._task, self._meter, self._announce
+                )
                 with suppress(BudgetSpent):
                     self._store.add_candidate(candidate := await chain.run(offspring))
                     self._store.set_fact("seconds", self.seconds)

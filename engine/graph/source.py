@@ -28,6 +28,7 @@ class GraphError(Exception):
 class Source:
     def __init__(self, path: Path, overrides: Sequence[str] = ()) -> None:
         self.path = path
+        self.overrides = tuple(overrides)
         self._lines: dict[Location, int] = {}
         self._overridden: list[Location] = []
         try:

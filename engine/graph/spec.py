@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -19,6 +19,17 @@ from engine.settings import Budget, SandboxSettings, Section, TaskSettings, avai
 from solver_adapters.settings import LP_SETTINGS
 
 MAX_NODES = 200
+_SHAPING_KEYS = (
+    *("chains", "nodes", "edges", "evidence", "patience", "budget.candidates"),
+    *(
+        "task.split",
+        "task.features",
+        "task.set_size",
+        "task.work_penalty",
+        "task.instances",
+        "task.families",
+    ),
+)
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -34,6 +45,7 @@ class Settings(_ChainFile):
     seed: int = Field(default=0, ge=0)
     workers: int = Field(default_factory=available_cores, ge=1, le=1024)
     patience: int = Field(default=3, ge=1)
+    evidence: bool = True
     task: TaskSettings
     llm: LLMSettings = LLMSettings()
     budget: Budget = Budget()
@@ -46,6 +58,7 @@ class Breed(Section):
 
     chain: str
     count: int = Field(default=10, ge=1, le=100_000)
+    parents: Literal["proportional", "tournament"] = "proportional"
 
 
 @dataclass(frozen=True)
@@ -57,11 +70,18 @@ class Chain:
 @dataclass(frozen=True)
 class Graph:
     path: Path
+    overrides: tuple[str, ...]
     settings: Settings
     provider: Provider
     chains: dict[str, Chain]
     nodes: dict[str, Breed | PopulationStep]
     routes: wiring.Routes
+
+    @property
+    def recipe(self) -> str:
+        """The file's name, and the overrides that shape the search. Paths lose their folders."""
+        shaping = (override for override in self.overrides if override.startswith(_SHAPING_KEYS))
+        return " --set ".join([self.path.name, *(re.sub(r"=.*/(?=.)", "=", o) for o in shaping)])
 
 
 def load_graph(path: Path, overrides: Sequence[str] = ()) -> Graph:
@@ -87,23 +107,34 @@ class _Reader:
             raise GraphError(("nodes",), "no node runs a chain, so nothing would be made")
         routes = wiring.read_routes(settings.edges, nodes, wiring.LOOP_CONDITIONS, ())
         wiring.require_ending(routes, breeders)
-        return Graph(self._source.path, settings, self._provider(settings), chains, nodes, routes)
+        origin = self._source.path, self._source.overrides
+        return Graph(*origin, settings, self._provider(settings), chains, nodes, routes)
 
     def _task(self, task: TaskSettings) -> TaskSettings:
         if task.lp not in ("auto", *LP_SETTINGS):
             raise GraphError(
                 ("task", "lp"), unknown("LP settings", task.lp, ["auto", *LP_SETTINGS])
             )
-        paths = {"optima": task.optima} if task.optima else {}
-        if task.instances.startswith(GENERATE):
-            try:
-                family_of(task.instances)
-            except InputError as error:
-                raise GraphError(("task", "instances"), str(error)) from error
-        else:
-            paths["instances"] = task.instances
-        resolved = {key: self._source.resolve(("task", key), path) for key, path in paths.items()}
-        return task.model_copy(update=resolved)
+        families = {
+            name: family.model_copy(
+                update={"instances": self._instances(family.instances, "families", name)}
+            )
+            for name, family in task.families.items()
+        }
+        resolved = {
+            "instances": task.instances and self._instances(task.instances),
+            "optima": task.optima and self._source.resolve(("task", "optima"), task.optima),
+        }
+        return task.model_copy(update={"families": families, **resolved})
+
+    def _instances(self, source: str, *section: str) -> str:
+        at = ("task", *section, "instances")
+        if not source.startswith(GENERATE):
+            return self._source.resolve(at, source)
+        try:
+            return GENERATE + family_of(source)
+        except InputError as error:
+            raise GraphError(at, str(error)) from error
 
     def _provider(self, settings: Settings) -> Provider:
         llm, budget = settings.llm, settings.budget
@@ -117,6 +148,7 @@ class _Reader:
         # A budget can be kept only if each reply is bounded.
         if (budget.usd, budget.tokens) != (None, None) and not llm.max_tokens:
             llm = llm.model_copy(update={"max_tokens": DEFAULT_MAX_TOKENS})
+        llm = llm.model_copy(update={"folder": self._source.resolve(("llm", "folder"), llm.folder)})
         try:
             return kind(llm)
         except SetupError as error:
@@ -192,8 +224,12 @@ def _validated(model: type[Model], data: Any, at: Location) -> Model:
         case "extra_forbidden":
             section: Any = model
             for key in location[:-1]:
-                annotation = section.model_fields[key].annotation
-                section = getattr(annotation, "__args__", [annotation])[0]
+                if get_origin(section) is not dict:
+                    section = section.model_fields[key].annotation
+                else:
+                    section = get_args(section)[1]
+                if get_origin(section) is not dict:
+                    section = (get_args(section) or [section])[0]
             message = unknown("key", location[-1], section.model_fields)
         case "literal_error":
             message = unknown("value", fault["input"], re.findall("'(.*?)'", fault["msg"]))

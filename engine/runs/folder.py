@@ -10,7 +10,8 @@ from engine.errors import EngineError, InputError
 
 STORE = "run.sqlite"
 INSTANCES = "instances"
-BEST, SUMMARY, REPORT = OUTPUTS = ("best.py", "summary.json", "report.html")
+OUTPUTS = ("best.py", "best-set.py", "front", "summary.json", "report.html")
+BEST, BEST_SET, FRONT, SUMMARY, REPORT = OUTPUTS
 
 
 @contextmanager
@@ -46,7 +47,8 @@ def write_whole(path: Path, text: str) -> None:
 
 def _require_ours(folder: Path) -> None:
     # A folder from somebody else could point these at the user's own files.
-    for path in (*folder.glob(f"{STORE}*"), folder / INSTANCES, *folder.glob(f"{INSTANCES}/*")):
+    folders = folder / FRONT, folder / INSTANCES, *folder.glob(f"{INSTANCES}/*")
+    for path in (*folder.glob(f"{STORE}*"), *folders):
         if path.is_symlink():
             raise InputError(f"{path} is a link, and a run writes only inside its own folder")
     if not (folder / STORE).exists():

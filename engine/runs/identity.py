@@ -14,9 +14,11 @@ from engine.scoring.instances import Instance
 _BINDING: dict[str, Any] = {
     "seed": True,
     "patience": True,
+    "evidence": True,
     "task": True,
     "llm": {"provider", "model", "temperature", "effort"},
 }
+_AFTER_THE_SEARCH: dict[str, Any] = {"task": {"set_size", "simplify"}}
 _MOST_SHOWN = 8
 
 
@@ -33,6 +35,8 @@ def require_same_run(
     now = _binding(graph)
     # Files are known by their content, so that they and the run can be moved.
     del now["task"]["instances"], now["task"]["optima"]
+    for family in now["task"]["families"].values():
+        del family["instances"]
     members = [instance for split in splits.values() for instance in split]
     now["instances"] = {instance.digest: instance.name for instance in members}
     now["optima"] = {i.name: optima[i.name] for i in members if i.name in optima}
@@ -52,7 +56,7 @@ def require_same_run(
 
 def _binding(graph: Graph) -> dict[str, Any]:
     return {
-        **graph.settings.model_dump(mode="json", include=_BINDING),
+        **graph.settings.model_dump(mode="json", include=_BINDING, exclude=_AFTER_THE_SEARCH),
         **_level(graph),
         "chains": {name: _level(chain) for name, chain in graph.chains.items()},
     }

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import aclosing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,9 @@ from engine.runs.outputs import write_outputs
 from engine.runs.status import Status
 from engine.runs.store import FORMAT, Store
 from engine.runs.tally import Tally
-from engine.runs.verdict import judge
+from engine.runs.verdict import Verdict
 from engine.scoring.diving import DivingTask
-from engine.scoring.instances import read_optima, require_distinct_names, split_instances
+from engine.scoring.instances import read_optima, require_distinct_names, split_families
 from engine.scoring.pool import Pool
 
 
@@ -31,10 +32,9 @@ def run_graph(graph: Graph, folder: Path, progress: Progress) -> dict[str, Any]:
     with Store(folder) as store:
         progress.note(f"{'Resuming' if store.has_begun() else 'Starting'} the run in {folder}")
         progress.status("Reading the instances")
-        splits = split_instances(
-            task.instances, task.split, settings.seed, folder / INSTANCES, progress.note
-        )
-        progress.note("Instances: " + ", ".join(f"{len(s)} {name}" for name, s in splits.items()))
+        splits = split_families(task.sources, settings.seed, folder / INSTANCES, progress.note)
+        counts = (f"{len(split)} {name}" for name, split in splits.items() if split)
+        progress.note(f"Instances: {', '.join(counts)}")
         if task.optima:
             instances = [instance for split in splits.values() for instance in split]
             require_distinct_names(
@@ -62,15 +62,19 @@ class _Sitting:
     async def run(self) -> dict[str, Any]:
         async with aclosing(self._graph.provider):
             self._progress.status("Solving the root LPs, and fixing the references")
-            await self._task.prepare(self._graph.settings.task.lp)
-            await self._search()
+            await self._task.prepare(self._graph.settings.task)
+            population = await self._search()
         if not self._tally.finalists:
             raise EngineError(self._why_nothing())
-        return await judge(self._task, self._tally, self._progress.status) | self._facts()
+        verdict = Verdict(self._task, self._graph.settings.task, self._progress.status)
+        return await verdict.on(self._tally, population) | self._facts()
 
-    async def _search(self) -> None:
+    async def _search(self) -> list[Candidate]:
+        """Returns the last population."""
         graph, tally = self._graph, self._tally
         self._progress.note(f"Programs are written by {graph.provider.label}")
+        if graph.provider.instructions:
+            self._progress.note(graph.provider.instructions)
         self._progress.status("Searching")
         status = Status(tally, self._meter, graph.settings.budget)
 
@@ -80,13 +84,15 @@ class _Sitting:
                 status.made += 1
                 self._progress.status(status.line(loop.seconds), topic=tally.generation)
 
-        loop = Loop(graph, self._task, self._meter, self._store, on_candidate)
+        announce = partial(self._progress.status, topic="step")
+        loop = Loop(graph, self._task, self._meter, self._store, on_candidate, announce)
         try:
             final = await loop.run()
         except ProviderError as error:
             raise EngineError(f"{error}. The same command resumes the run.") from error
         if final["cut_short"]:
             self._progress.note(f"The budget has ended the search after {tally.count} candidates")
+        return loop.members(final["population"])
 
     def _why_nothing(self) -> str:
         tally = self._tally
@@ -106,9 +112,10 @@ class _Sitting:
             "candidates": tally.count,
             "generations": tally.generation,
             "failures": dict(sorted(tally.failures.items())),
+            "dropped": dict(sorted(tally.dropped.items())),
             "improvements": [
-                {"generation": generation, "train_gap": gap}
-                for generation, gap in tally.improvements().items()
+                {"generation": generation, "fitness": fitness}
+                for generation, fitness in tally.improvements().items()
             ],
             "cost": {
                 "calls": meter.calls,
@@ -117,6 +124,7 @@ class _Sitting:
                 "usd": meter.usd,
             },
             "provider": self._graph.provider.label,
+            "graph": self._graph.recipe,
             "seed": self._graph.settings.seed,
             "lp": task.lp,
             "reference": task.reference_label,

@@ -5,8 +5,8 @@ from statistics import median
 
 from agents.program import Brief, Feature, Output
 from engine.scoring.gaps import NO_SOLUTION_GAP
-from engine.scoring.jobs import FUNCTION, Root
-from solver_adapters.dive import FEATURES
+from engine.scoring.signature import FUNCTION
+from solver_adapters.dive import ALL_FEATURES, FEATURES
 
 _BACKGROUND = """\
 You are designing a diving heuristic for SCIP, a solver for mixed-integer linear programs. The \
@@ -26,23 +26,40 @@ _FITNESS = f"""\
 A function's fitness is the mean gap, in percent, between its best solution and a reference value, \
 over a set of similar instances. Lower is better, below 0 beats the reference, and an instance \
 with no solution counts as {NO_SOLUTION_GAP:.0f}."""
+_RATIO = """\
+One function must serve several families of instances: {families}. On each, its mean gap to a \
+reference is compared with that of SCIP's best diver. Its fitness is the average of these ratios: \
+lower is better, and below 1 beats SCIP. An instance with no solution counts heavily against it."""
 _OUTPUTS = (
     Output("score", float, "the variable with the highest score is rounded next"),
     Output("roundup", bool, "True to round that variable up, False to round it down"),
 )
 _KINDS = {"?": bool, "i": int, "d": float}
-_SIGNED = {"candsol", "obj", "rootsolval"}
+_SIGNED = {"candsol", "obj", "rootsolval", "rootredcost", "avgsol", "lastmove"}
+_ARBITRARY = {"position"}
+
+Ranges = dict[str, list[float]]
+"""What `Survey.ranges` gives."""
 
 
-def diving_brief(roots: Sequence[Root]) -> Brief:
+def diving_brief(
+    names: Sequence[str],
+    surveys: Sequence[Ranges],
+    families: Sequence[str],
+    work_penalty: float = 0,
+) -> Brief:
     features = []
-    for name, (code, meaning) in FEATURES.items():
-        seen = [root.ranges[name] for root in roots if root.ranges] or [[0.0, 1.0, 1.0]]
-        lows, highs, sizes = zip(*seen, strict=True)
-        # These two follow the LP during a dive, even if all their root values are alike.
+    for name in (name for name in names if name not in _ARBITRARY):
+        code, meaning = ALL_FEATURES[name]
+        seen = [survey[name] for survey in surveys if name in survey] or [[0.0, 1.0, 1.0, 0.0]]
+        lows, highs, sizes, _ = zip(*seen, strict=True)
         low, high = (0.0, 1.0) if name == "candsfrac" else (min(lows), max(highs))
-        if name == "candsol":
-            low, high = low // 1, high // 1 + 1
-        signed = name in _SIGNED
-        features.append(Feature(name, _KINDS[code], meaning, signed, low, high, median(sizes)))
-    return Brief(_BACKGROUND, _FITNESS, FUNCTION, tuple(features), _OUTPUTS)
+        low, high = round(low, 9) + 0.0, round(high, 9) + 0.0  # The LP's noise has no sign.
+        facts = name in _SIGNED, low, high, median(sizes), name not in FEATURES
+        features.append(Feature(name, _KINDS[code], meaning, *facts))
+    fitness = _RATIO.format(families=", ".join(families)) if families else _FITNESS
+    if work_penalty:
+        fitness += (
+            f" Each doubling of a dive's steps and LP iterations adds {work_penalty:g} to its gap."
+        )
+    return Brief(_BACKGROUND, fitness, FUNCTION, tuple(features), _OUTPUTS)

@@ -3,10 +3,11 @@
 import glob
 import hashlib
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from random import Random
 from typing import Self
@@ -21,6 +22,7 @@ from solver_adapters.reading import InstanceError
 
 GENERATE = "generate:"
 SPLITS = ("train", "validation", "test")
+TUNING = "tuning"
 MAX_OPTIMA_BYTES = 50_000_000
 
 
@@ -32,6 +34,7 @@ class Instance:
     name: str = field(compare=False)
     file_format: str = field(compare=False)
     path: Path = field(compare=False)
+    family: str = field(default="", compare=False)
 
     @classmethod
     def open(cls, path: Path, check: bool) -> Self:
@@ -65,29 +68,50 @@ def find_files(pattern: str) -> list[Path]:
     return files
 
 
+def split_families(
+    sources: dict[str, tuple[str, Split]], seed: int, workspace: Path, note: Callable[[str], None]
+) -> dict[str, list[Instance]]:
+    """The families' splits, interleaved so that the start of each is a fair sample."""
+    placed: dict[str, list[tuple[float, Instance]]] = {split: [] for split in (*SPLITS, TUNING)}
+    seen: set[Instance] = set()
+    for family, (source, sizes) in sources.items():
+        for split, members in split_instances(source, sizes, seed, workspace, note).items():
+            if twice := [member for member in members if member in seen]:
+                raise InputError(f"{twice[0].path} is in {family} and in another family")
+            seen.update(members)
+            placed[split] += (
+                (n / len(members), replace(member, family=family))
+                for n, member in enumerate(members)
+            )
+    return {s: [i for _, i in sorted(pairs, key=itemgetter(0))] for s, pairs in placed.items()}
+
+
 def split_instances(
     source: str, sizes: Split, seed: int, workspace: Path, note: Callable[[str], None]
 ) -> dict[str, list[Instance]]:
     """No instance is in two splits. Unusable files are left out, and `note` is told why."""
-    wanted: dict[str, int] = sizes.model_dump()
     if source.startswith(GENERATE):
-        return _generate(family_of(source), wanted, seed, workspace)
+        return _generate(family_of(source), sizes.model_dump(), seed, workspace)
+    wanted: dict[str, int] = sizes.model_dump(include=set(SPLITS))
     seen: set[Instance] = set()
 
-    def usable(pattern: str, most: int) -> list[Instance]:
+    def usable(pattern: str) -> Iterator[Instance]:
         files = find_files(pattern)
         Random(seed).shuffle(files)
-        return list(islice(_distinct(files, seen, note), most))
+        return _distinct(files, seen, note)
 
     if all((Path(source) / split).is_dir() for split in SPLITS):
-        splits = {split: usable(str(Path(source) / split), wanted[split]) for split in SPLITS}
+        streams = {split: usable(str(Path(source) / split)) for split in SPLITS}
+        splits = {split: list(islice(streams[split], wanted[split])) for split in SPLITS}
+        rest = streams["train"]
     else:
-        splits = _share_out(usable(source, sum(wanted.values())), wanted)
+        rest = usable(source)
+        splits = _share_out(list(islice(rest, sum(wanted.values()))), wanted)
     if not all(splits.values()):
         raise InputError(
             f"{source}: {len(seen)} usable instances, but train, validation and test need one each"
         )
-    return splits
+    return splits | {TUNING: list(islice(rest, sizes.tuning))}
 
 
 def family_of(source: str) -> str:
@@ -129,7 +153,7 @@ def _generate(
 
 def _distinct(
     files: list[Path], seen: set[Instance], note: Callable[[str], None]
-) -> Iterable[Instance]:
+) -> Iterator[Instance]:
     for file in files:
         try:
             instance = Instance.open(file, check=True)

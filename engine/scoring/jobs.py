@@ -2,15 +2,16 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from engine.scoring.instances import Instance
 
-FUNCTION = "myheurdiving"
 LP_COMMENT = "# LP settings: "
 LP_COMMENT_PATTERN = re.compile(rf"^{LP_COMMENT}([\w-]+)\s*$", re.MULTILINE)
 """The line by which a scorer file names the settings that it was scored under."""
+_ITERATIONS_PER_STEP = 20
 SOLVED = "solved"
 UNSOLVED = frozenset({"no_solution", "rejected", "solver_timeout", "solver_error"})
 """The scorer behaved, but there is no solution. Any other status is the scorer's fault."""
@@ -18,16 +19,18 @@ UNSOLVED = frozenset({"no_solution", "rejected", "solver_timeout", "solver_error
 
 @dataclass(frozen=True)
 class Scorer:
-    """Python source, or the name of a diver of SCIP's."""
+    """Python source, or names of SCIP's divers. Several members count as their best."""
 
     source: str | None = None
-    scip_diver: str | None = None
+    scip_divers: tuple[str, ...] = ()
+    survey: tuple[str, ...] = ()
+    """Features whose sizes the dive is to report."""
 
     @property
     def key(self) -> str:
         if self.source is None:
-            return f"scip:{self.scip_diver}"
-        return hashlib.sha256(self.source.encode()).hexdigest()[:32]
+            return f"scip:{'+'.join(self.scip_divers)}"
+        return hashlib.sha256("\0".join([self.source, *self.survey]).encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,8 @@ class Root:
 
     maximise: bool
     bound: float | None
-    ranges: dict[str, list[float]]
-    """Least, greatest and mean absolute value of each feature; empty if nothing is fractional."""
+    fractional: bool
+    """Whether there is anything to dive on."""
 
 
 @dataclass(frozen=True)
@@ -59,13 +62,37 @@ class Outcome:
     lp_iterations: int = 0
     path: str = ""
     """Equal for two dives that made the same choices."""
+    steps: int = 0
+    steps_up: int = 0
+    ranges: dict[str, list[float]] = field(default_factory=dict)
+    """What a survey saw."""
     solution: Any = field(default=None, compare=False)
     """The verified `Solution`, if it was asked for. It is not stored."""
 
     @property
     def facts(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "solution"}
+        hidden = ("solution",) if self.ranges else ("solution", "ranges")
+        return {name: value for name, value in vars(self).items() if name not in hidden}
+
+    @property
+    def work(self) -> int:
+        """Roughly proportional to its time, and the same on every machine."""
+        return self.lp_iterations + _ITERATIONS_PER_STEP * self.steps
 
     @property
     def misbehaved(self) -> bool:
         return self.status != SOLVED and self.status not in UNSOLVED
+
+
+def best_of(outcomes: Sequence[Outcome], maximise: bool) -> Outcome:
+    """A set's outcome, with the work of all its members. A member's fault is the set's."""
+
+    def rank(outcome: Outcome) -> tuple[bool, bool, float]:
+        value = (outcome.objective or 0.0) * (-1 if maximise else 1)
+        return not outcome.misbehaved, outcome.objective is None, value
+
+    return replace(
+        min(outcomes, key=rank),
+        seconds=sum(outcome.seconds for outcome in outcomes),
+        lp_iterations=sum(outcome.lp_iterations for outcome in outcomes),
+    )

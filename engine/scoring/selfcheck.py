@@ -9,7 +9,8 @@ from numpy.random import default_rng
 
 from engine.scoring.backends import container_lapses, open_backend
 from engine.scoring.instances import Instance
-from engine.scoring.jobs import FUNCTION, SOLVED, Outcome, Scorer, Target
+from engine.scoring.jobs import SOLVED, Outcome, Scorer, Target
+from engine.scoring.signature import FUNCTION
 from engine.scoring.station import Station
 from engine.settings import DiveLimits, SandboxSettings
 from sandbox import attacks

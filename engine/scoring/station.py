@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.scoring.backends import start_worker
-from engine.scoring.jobs import FUNCTION, SOLVED, Outcome, Root, Scorer, Target
+from engine.scoring.jobs import SOLVED, Outcome, Root, Scorer, Target, best_of
+from engine.scoring.signature import members_of
 from engine.settings import DiveLimits
 from sandbox.backend import Backend, Worker
 from sandbox.errors import Misconduct
 from sandbox.frames import Header
-from sandbox.gate import require_small
-from solver_adapters.dive import FEATURES, ROW
 from solver_adapters.problem import Infeasible, Problem
 from solver_adapters.reading import read_model
 
@@ -41,15 +40,10 @@ class Station:
         began = time.perf_counter()
         text, file_format = target.instance.read(), target.instance.file_format
         problem = Problem.from_model(read_model(text, file_format))
-        reply, body = self._ask("load", target, {"format": file_format, "lp": target.lp}, text)
-        rows = np.frombuffer(body, ROW)
-        columns = {name: rows[name].astype(float) for name in FEATURES} if len(rows) else {}
-        ranges = {
-            n: [float(x) for x in (c.min(), c.max(), abs(c).mean())] for n, c in columns.items()
-        }
+        reply, _ = self._ask("load", target, {"format": file_format, "lp": target.lp}, text)
         return Warm(
             problem,
-            Root(problem.maximise, reply.get("bound"), ranges),
+            Root(problem.maximise, reply.get("bound"), reply.get("fractional", False)),
             Outcome(reply["status"], message=reply["message"]) if "status" in reply else None,
             reply.get("megabytes", 0) + problem.megabytes,
             time.perf_counter() - began,
@@ -58,12 +52,21 @@ class Station:
     def dive(self, target: Target, warm: Warm, scorer: Scorer) -> Outcome:
         if warm.failure:
             return warm.failure
-        began = time.perf_counter()
         try:
-            require_small(scorer.source or "")
+            members = {} if scorer.source is None else members_of(scorer.source)
         except Misconduct as refusal:
             return Outcome(refusal.status, message=str(refusal))
-        request = {"source": scorer.source, "function": FUNCTION, "scip_diver": scorer.scip_diver}
+        requests: list[Header] = [{"scip_diver": name} for name in scorer.scip_divers]
+        requests += (
+            {"source": scorer.source, "function": name, "features": names, "survey": scorer.survey}
+            for name, names in members.items()
+        )
+        outcome = best_of([self._dive(target, warm, r) for r in requests], warm.root.maximise)
+        warm.dive_seconds = outcome.seconds
+        return outcome
+
+    def _dive(self, target: Target, warm: Warm, request: Header) -> Outcome:
+        began = time.perf_counter()
         reply, body = self._ask("dive", target, request)
         status, message, solution = reply["status"], reply.get("message", ""), None
         if status == "found":
@@ -71,15 +74,13 @@ class Station:
                 status, solution = SOLVED, warm.problem.verify(np.frombuffer(body))
             except Infeasible as error:
                 status, message = "rejected", f"SCIP's solution fails the check: {error}"
-        warm.dive_seconds = time.perf_counter() - began
         return Outcome(
             status,
             solution.objective if solution else None,
             message,
-            warm.dive_seconds,
-            reply.get("lp_iterations", 0),
-            reply.get("path", ""),
-            solution,
+            time.perf_counter() - began,
+            solution=solution,
+            **reply.get("dive", {}),
         )
 
     def drop(self, target: Target, warm: Warm) -> None:

@@ -14,9 +14,10 @@ from sandbox import frames
 from sandbox.errors import Misconduct, SandboxError
 from sandbox.frames import Header
 from sandbox.jail import Cell, Function, Jail, Limits
-from solver_adapters.dive import ROW_FORMAT, Diver, Floats, NotANumber, Table
+from solver_adapters.dive import Diver, Floats, NotANumber, Table, row_format
 from solver_adapters.reading import read_model
 from solver_adapters.root import enable_scip_diver, solve_root
+from solver_adapters.survey import Survey
 
 _NOTHING_TO_FIND = {
     "infeasible": "the instance is infeasible",
@@ -57,15 +58,17 @@ class WarmInstance:
     def _serve_dives(self, heuristic: Any) -> None:
         """Returns only in a fork that is to run a diver of SCIP's."""
         diver = Diver(self._model, heuristic)
-        self._send({"bound": self._model.getDualbound()}, diver.root_features().tobytes())
+        self._send({"bound": self._model.getDualbound(), "fractional": True})
         while True:
             request, _ = frames.decode(self._parent.recv)
+            # Once here, and not again in every fork. It only reads, so no dive is changed.
+            diver.prepare((*request.get("features", ()), *request.get("survey", ())))
             if pid := forking.fork():
                 self._await(pid)
                 continue
             self._in_fork = True
             forking.limit_cpu(self._request["solver_seconds"])
-            if request["scip_diver"]:
+            if "scip_diver" in request:
                 enable_scip_diver(self._model, request["scip_diver"])
                 return
             forking.run_and_exit(partial(self._dive, diver, request))
@@ -81,7 +84,8 @@ class WarmInstance:
             self._send({"status": "solver_error", "message": f"SCIP failed (exit code {code})"})
 
     def _dive(self, diver: Diver, request: Header) -> None:
-        function = Function(request["source"], request["function"], ROW_FORMAT, width=2)
+        features, surveyed = tuple(request["features"]), request["survey"]
+        function = Function(request["source"], request["function"], row_format(features), width=2)
         limits = Limits(request["scorer_seconds"], request["scorer_memory_mb"])
         try:
             with Cell(self._jail, function, limits) as cell:
@@ -89,7 +93,10 @@ class WarmInstance:
                 def scorer(rows: Table) -> Floats:
                     return np.frombuffer(cell(rows.tobytes())).reshape(2, -1)
 
-                path = diver.dive(scorer, request["max_depth"], request["max_lp_iterations"])
+                survey = Survey(scorer, features)
+                computed = tuple(dict.fromkeys([*features, *surveyed]))
+                caps = request["max_depth"], request["max_lp_iterations"]
+                path = diver.dive(survey if surveyed else scorer, *caps, computed)
         except Misconduct as failure:
             self._send({"status": failure.status, "message": str(failure)})
         except NotANumber as failure:
@@ -97,8 +104,14 @@ class WarmInstance:
         except SandboxError as error:
             self._send({"broken": str(error)})
         else:
-            digest = hashlib.sha256(repr(path.steps).encode()).hexdigest()[:16]
-            self._report({"path": digest, "lp_iterations": path.lp_iterations})
+            facts = {
+                "path": hashlib.sha256(repr(path.steps).encode()).hexdigest()[:16],
+                "lp_iterations": path.lp_iterations,
+                "steps": len(path.steps),
+                "steps_up": sum(up for _, up in path.steps),
+                "ranges": survey.ranges(),
+            }
+            self._report({"dive": facts})
 
     def _report(self, details: Header) -> None:
         """Send the best solution's values. What they are worth is for the host to work out."""

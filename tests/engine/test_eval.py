@@ -118,3 +118,20 @@ def test_wrong_input_exits_with_2(engine, arguments, message):
     (engine.folder / "bad.lp").write_text("min\n x\nst\n x >= oops\nend")
     evaluate(engine, *arguments, code=2)
     assert message in engine.stderr
+
+
+def test_named_scorers_dive_and_a_set_is_at_least_its_first_member(engine, auctions):
+    pairs = [("baseline:random", "baseline:random-set"), ("scip:farkas", "scip:all")]
+    pairs += [("baseline:constant-down", "baseline:constant-up")]
+    names = [word for pair in pairs for name in pair for word in ("--scorer", name)]
+    rows = evaluate(engine, auctions, *names)
+    assert {row["status"] for row in rows} == {"solved"}
+    for one, many in pairs[:2]:
+        alone, together = ([r["objective"] for r in rows if r["scorer"] == s] for s in (one, many))
+        assert list(map(max, alone, together)) == together != alone
+
+
+def test_a_sets_faulty_member_fails_the_set(engine, auctions):
+    source = f"{scorer()}\ndef broken(depth):\n    return 1 / 0\nDIVERS = myheurdiving, broken"
+    (row,) = evaluate(engine, auctions / "auction0.lp", source=source)
+    assert (row["status"], row["objective"]) == ("error", None)

@@ -24,7 +24,7 @@ def test_no_instance_is_in_two_splits_even_as_a_copy(auctions, tmp_path):
 
 
 def test_three_instances_are_enough_and_two_are_not(auctions):
-    assert [len(part) for part in split(auctions / "*[012].lp").values()] == [1, 1, 1]
+    assert [len(part) for part in split(auctions / "*[012].lp").values()] == [1, 1, 1, 0]
     with pytest.raises(InputError, match="2 usable instances"):
         split(auctions / "*[01].lp")
 
@@ -33,7 +33,12 @@ def test_the_users_own_split_is_kept(auctions, tmp_path):
     for number, name in enumerate(("train", "validation", "test")):
         (tmp_path / name).mkdir()
         shutil.copy(auctions / f"auction{number}.lp", tmp_path / name)
-    assert [i.name for (i,) in split(tmp_path).values()] == ["auction0", "auction1", "auction2"]
+    assert [[i.name for i in part] for part in split(tmp_path).values()] == [
+        ["auction0"],
+        ["auction1"],
+        ["auction2"],
+        [],
+    ]
 
 
 def test_generated_splits_are_disjoint(tmp_path):

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.support.command import result
+from tests.support.command import eventually, result, run_arguments
 from tests.support.llm_server import INPUT_TOKENS, KEYS, OUTPUT_TOKENS, Raw, Says, by_prompt, fenced
 from tests.support.scorers import function_of, scorer
 
@@ -48,6 +48,42 @@ def test_failures_get_one_more_try_and_never_win(engine, server):
     assert "no candidate is valid (4 nan)" in error
     assert len(server.seen) == 8
     assert not (engine.folder / "out/best.py").exists()
+
+
+def test_prompts_carry_evidence_and_reflection_feeds_the_next_program(engine, server):
+    server.script += [fenced(scorer("1 / 0, True"), "A bold idea.")] * 2
+    lesson = "Prefer cheap columns."
+    server.otherwise = lambda s: Says(lesson) if "write no code" in s.prompt else by_prompt(s)
+    settings = [*server.overrides(), "llm.concurrency=1", "chains.child.nodes.cross=reflect"]
+    engine.run(
+        *settings,
+        "chains.fresh.edges=[start -> write -> score, {from: score, invalid: "
+        "end, valid: fix}, fix -> end]",
+        "budget.candidates=5",
+    )
+    reflection, writing = (seen.prompt for seen in server.seen[4:6])
+    for evidence in ("solution on 2 of 2", "program 1 is better on", "A bold idea. (error: Zero"):
+        assert evidence in reflection
+    assert lesson in writing
+    server.seen.clear()
+    engine.run(*settings, "evidence=false", out="plain")
+    assert not any("# Evidence" in seen.prompt for seen in server.seen)
+
+
+def test_exchange_takes_replies_from_a_folder_and_resumes(engine):
+    arguments = run_arguments("llm.provider=exchange", "budget.candidates=2")
+    folder = engine.folder / "exchange"
+    first = engine.start(*arguments)
+    eventually(lambda: len(list(folder.glob("*.prompt.md"))) == 2)
+    first.kill()
+    for prompt in folder.glob("*.prompt.md"):
+        assert "# Features" in prompt.read_text()
+        reply = fenced(scorer(), "Très bien.").text.replace("\n", "\r\n")
+        prompt.with_name(prompt.name.replace("prompt", "reply")).write_text(reply, "utf-8-sig")
+    first.communicate()
+    summary = engine(*arguments)
+    assert (summary["best"]["description"], summary["failures"]) == ("Très bien.", {})
+    assert not list(folder.glob("*.prompt.md"))
 
 
 def test_a_models_words_stay_text(engine, server):

@@ -18,7 +18,7 @@ def test_a_wheel_is_enough_to_start_a_graph_and_build_the_image(engine):
     environment = {**os.environ, "PYTHONPATH": str(site)}
     engine.graph.unlink()
     engine("init", env=environment)
-    assert engine.graph.read_text() == (ROOT / "configs/quickstart.yaml").read_text()
+    assert engine.graph.read_text() == (ROOT / "configs/default.yaml").read_text()
     small = "task.split={train: 1, validation: 1, test: 1}", "budget.candidates=2"
     assert engine.run(*small, "sandbox.backend=process", env=environment)["candidates"] == 2
     assert (site / "engine/assets/Dockerfile").read_bytes() == image_files()["Dockerfile"]

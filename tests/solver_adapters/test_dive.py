@@ -5,7 +5,15 @@ import pytest
 from numpy.random import default_rng
 from pyscipopt import SCIP_BRANCHDIR, SCIP_PARAMSETTING
 
-from solver_adapters.dive import FEATURES, Diver, NotANumber, Pseudocosts, row_by_row
+from solver_adapters.dive import (
+    EXTRA_FEATURES,
+    FEATURES,
+    PAPER,
+    Diver,
+    NotANumber,
+    Pseudocosts,
+    row_by_row,
+)
 from solver_adapters.generators import cauctions, setcover
 from solver_adapters.problem import Problem
 from solver_adapters.reading import read_model
@@ -50,6 +58,17 @@ def dive(text, function, depth=1000, iterations=10**6, **options):
     return at_root(text, lambda _, d: d.dive(row_by_row(function), depth, iterations), **options)
 
 
+def first_table(text, features, **options):
+    tables = []
+
+    def watch(rows):
+        tables.append(rows.copy())
+        return np.zeros((2, len(rows)))
+
+    at_root(text, lambda _, diver: diver.dive(watch, 1, 10**6, features), **options)
+    return tables[0]
+
+
 def test_the_features_are_the_papers_in_its_order():
     assert (
         list(FEATURES)
@@ -61,7 +80,7 @@ def test_the_features_are_the_papers_in_its_order():
 
 
 def test_root_features_have_the_values_worked_out_from_the_model():
-    _, rows = at_root(MIXED, lambda _, diver: diver.root_features(), exactly=True)
+    rows = first_table(MIXED, PAPER, exactly=True)
     norm = math.sqrt(9 + 4 + 16 + 1 + 100)
     expected = [
         (True, False, 0.5, 0.5, 0, 1, -2, norm, 0.5, 0.5, 0.5, 1, True),
@@ -150,3 +169,64 @@ def test_lp_iterations_are_capped():
 def test_nan_cannot_be_ranked():
     with pytest.raises(NotANumber):
         dive(MIXED, lambda *_: (math.nan, True), exactly=True)
+
+
+def extras_one_by_one(model, variable, fractions):
+    """From SCIP's rows, with none of the dive's arrays."""
+    found = dict.fromkeys(("nactive", "ntight", "slack", "ndual", "nrivals", "rivalry"), 0)
+    entries = [
+        (row, value)
+        for row in model.getLPRowsData()
+        for column, value in zip(row.getCols(), row.getVals(), strict=True)
+        if column == variable.getCol()
+    ]
+    for row, value in entries:
+        activity, columns = model.getRowLPActivity(row), row.getCols()
+        slack = min(activity - row.getLhs(), row.getRhs() - activity)
+        ends = [(a * c.getLb(), a * c.getUb()) for a, c in zip(row.getVals(), columns, strict=True)]
+        least, most = (row.getConstant() + sum(map(end, ends)) for end in (min, max))
+        found["nactive"] += least < row.getLhs() or most > row.getRhs()
+        found["ndual"] += abs(row.getDualsol()) > 1e-7
+        if slack < 1e-6:
+            names = {column.getVar().name for column in columns} - {variable.name}
+            rivals = [fractions[name] for name in names if name in fractions]
+            found["ntight"] += 1
+            found["nrivals"] += len(rivals)
+            found["rivalry"] += max(rivals, default=0)
+        else:
+            found["slack"] += min(1, slack / abs(value)) / len(entries)
+    found["colnorm"] = math.hypot(*(value for _, value in entries))
+    found["dualnorm"] = math.hypot(*(value * row.getDualsol() for row, value in entries))
+    return found
+
+
+@pytest.mark.parametrize(
+    "text", [setcover(default_rng(1), 150, 300), cauctions(default_rng(1), 50, 200)], ids=len
+)
+def test_extra_features_agree_with_scip_at_every_step(text):
+    history = []
+
+    def action(model, diver):
+        everything = model.getVars(transformed=True)
+        redcost = {v.name: model.getColRedCost(v.getCol()) for v in everything if v.isInLP()}
+
+        def checking(rows):
+            variables, _, fractions = model.getLPBranchCands()[:3]
+            history.append({v.name: v.getLPSol() for v in everything})
+            by_name = {v.name: f for v, f in zip(variables, fractions, strict=True)}
+            for variable, row in zip(variables, rows, strict=True):
+                values = [step[variable.name] for step in history]
+                expected = extras_one_by_one(model, variable, by_name) | {
+                    "depth": len(history) - 1,
+                    "nfrac": len(variables),
+                    "rootredcost": redcost[variable.name],
+                    "avgsol": np.mean(values),
+                    "lastmove": values[-1] - values[-2:][0],
+                }
+                assert {n: row[n] for n in expected} == pytest.approx(expected, abs=1e-6)
+            return np.array([rows["avgsol"], np.zeros(len(rows))])
+
+        return diver.dive(checking, 4, 10**6, tuple(EXTRA_FEATURES))
+
+    at_root(text, action)
+    assert len(history) > 1

@@ -15,6 +15,8 @@ SIZES = {
     "facilities-hard": (False, 40_100, 100, 40_501, 40_501),
     "indset": (True, 500, 500, 1900, 1984),
     "indset-hard": (True, 1500, 1500, 5880, 5984),
+    "loadbalance": (False, 61_000, 1000, 64_000, 64_700),
+    "loadbalance-small": (False, 18_300, 300, 19_100, 19_500),
 }
 
 
@@ -27,7 +29,7 @@ def test_a_family_has_the_papers_size(family, tmp_path):
     assert (problem.maximise, len(problem.names)) == (maximise, variables)
     assert problem.integer.sum() == integers
     assert least <= len(problem.lhs) <= most
-    if not family.startswith("facilities"):
+    if not family.startswith(("facilities", "loadbalance")):
         problem.verify(np.full(variables, 0.0 if maximise else 1.0))
 
 

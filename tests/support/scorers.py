@@ -1,9 +1,10 @@
 from engine.scoring.brief import diving_brief
-from engine.scoring.jobs import Root
-from solver_adapters.dive import FEATURES
+from solver_adapters.dive import ALL_FEATURES, FEATURES
 
 PARAMETERS = ", ".join(FEATURES)
-BRIEF = diving_brief([Root(False, 0.0, {name: [0.0, 3.0, 1.5] for name in FEATURES})])
+_SURVEYS = [{name: [0.0, 3.0, 1.5, 1.0] for name in ALL_FEATURES}]
+BRIEF = diving_brief(list(FEATURES), _SURVEYS, [])
+RICH_BRIEF = diving_brief(list(ALL_FEATURES), _SURVEYS, [])
 
 
 def scorer(returned="candsfrac, True", before=""):
@@ -12,7 +13,7 @@ def scorer(returned="candsfrac, True", before=""):
     return f"def myheurdiving({PARAMETERS}):\n{lines}    return {returned}\n"
 
 
-def function_of(source):
+def function_of(source, name="myheurdiving"):
     namespace = {}
     exec(source, namespace)
-    return namespace["myheurdiving"]
+    return namespace[name]

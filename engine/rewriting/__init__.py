@@ -1,0 +1,1 @@
+"""Changes to a scorer's syntax tree. They take code that has passed the gate, and run nothing."""
