@@ -33,6 +33,14 @@ class Feature:
     optional: bool = False
     """Computed only for a function that names it."""
 
+    @property
+    def seen(self) -> str:
+        """Its range, in words."""
+        low, high = self.kind(self.low), self.kind(self.high)
+        if self.kind is bool:
+            return f"always {low}" if low == high else "both values"
+        return f"always {low:.3g}" if low == high else f"from {low:.3g} to {high:.3g}"
+
 
 @dataclass(frozen=True)
 class Output:

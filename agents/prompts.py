@@ -7,7 +7,8 @@ from agents.program import Brief, Feature, Program
 _FORMAT = """\
 # Format
 
-Reply with one to three sentences that state the idea, then one Python code block, like this:
+Reply with one to three sentences that state the idea, for a reader who sees no other program, \
+then one Python code block, like this:
 
 Description: ...
 
@@ -75,9 +76,5 @@ def as_reply(program: Program) -> str:
 
 
 def _feature_line(feature: Feature) -> str:
-    low, high = (feature.kind(x) for x in (feature.low, feature.high))
-    if feature.kind is bool:
-        seen = f"always {low}" if low == high else "both values"
-    else:
-        seen = f"always {low:.3g}" if low == high else f"from {low:.3g} to {high:.3g}"
-    return f"- {feature.name} ({feature.kind.__name__}): {feature.meaning}. Seen so far: {seen}."
+    kind = feature.kind.__name__
+    return f"- {feature.name} ({kind}): {feature.meaning}. Seen so far: {feature.seen}."

@@ -40,21 +40,15 @@ class Tables:
         header = ("", "Primal-dual integral", "Seconds", "With a solution", "Optimal", "Wins")
         folder, family = self.lab.work / "instances", "loadbalance-small"
         generated = [write_instance(family, "tree", number, folder) for number in range(7)]
-        split = "task.split={train: 6, validation: 4, test: 1}"
-        overrides = f"task.instances=generate:{family}", split, "budget.candidates=40"
-        evolved = self.lab.run(family, "quickstart.yaml", *overrides) / "best.py"
         networks = sorted(self.lab.data.glob("realworld/bnn_*"))
-        for title, *problem in (
-            (family, evolved, generated[:2], generated[2:]),
-            (
-                "network verification, with shipped:general",
-                "shipped:general",
-                networks[:1],
-                networks[1:],
-            ),
+        for title, validation, test in (
+            (family, generated[:2], generated[2:]),
+            ("network verification", networks[:1], networks[1:]),
         ):
-            rows = branch_and_bound.compare(self.lab.work, *problem, self.arguments.seconds)
-            print_table(f"Table 2: {title}", header, rows)
+            problem = "shipped:general", validation, test, self.arguments.seconds
+            print_table(
+                f"Table 2: {title}", header, branch_and_bound.compare(self.lab.work, *problem)
+            )
 
     def table_3(self):
         rows = {"Multi-objective": lambda _: self.multi("multi-objective") / "best.py"}

@@ -133,24 +133,43 @@ def indset(rng: Generator, nodes: int, affinity: int = 4) -> str:
 def loadbalance(rng: Generator, workers: int, light: int, heavy: int) -> str:
     """ML4CO's workload apportionment: use few workers, so that any one of them may fail."""
     strong = np.arange(workers) < workers // 2
-    capacity = rng.uniform(0.1, 0.3, workers) + 0.2 * strong
-    scale = workers / 1000  # Fewer workers share smaller loads.
-    loads = scale * np.concatenate([rng.uniform(1, 5, light), rng.uniform(5, 10, heavy)])
+    # Each workload may use about 50 workers of its own class, and 5 of the other.
+    chance = np.where(strong[:, None] == (np.arange(light + heavy) < light), 100, 10) / workers
+    while True:  # About one draw in five has no solution.
+        capacity = rng.uniform(0.1, 0.3, workers) + 0.2 * strong
+        loads = np.concatenate([rng.uniform(1, 5, light), rng.uniform(5, 10, heavy)])
+        allowed = rng.random(chance.shape) < chance
+        if _bearable(capacity, loads, allowed):
+            break
     used = [f"y{i}" for i in range(workers)]
     share = np.array([[f"x{i}_{j}" for j in range(len(loads))] for i in range(workers)])
     rows = [f"{_sum((1, x) for x in xs)} <= {c}" for xs, c in zip(share, capacity, strict=True)]
     bounds = []
-    for j, load in enumerate(loads):
-        allowed = np.zeros(workers, bool)
-        # Drawn again until there are two or more, and they can bear the load without the largest.
-        while capacity[allowed].sum() - capacity[allowed].max(initial=0) < load:
-            allowed = rng.random(workers) < np.where(strong == (j < light), 0.1, 0.01)
-        for x, y, limit, may in zip(share[:, j], used, capacity, allowed, strict=True):
+    for xs, load, mask in zip(share.T, loads, allowed.T, strict=True):
+        for x, y, limit, may in zip(xs, used, capacity, mask, strict=True):
             rows.append(f"{x} {-max(limit, load):+} {y} <= 0")
             bounds.append(f"0 <= {x} <= {limit * may}")
-        hosts = share[allowed, j]
+        hosts = xs[mask].tolist()
         rows += [f"{_sum((1, x) for x in hosts if x != lost)} >= {load}" for lost in hosts]
     return _program("minimize", ((1, y) for y in used), rows, used, bounds)
+
+
+def _bearable(
+    capacity: NDArray[np.float64], loads: NDArray[np.float64], allowed: NDArray[np.bool_]
+) -> bool:
+    """Whether all the workers together can bear each load without its largest share."""
+    from pyscipopt import Model, quicksum
+
+    model = Model()
+    model.hideOutput()
+    share = {(i, j): model.addVar() for i, j in zip(*allowed.nonzero(), strict=True)}
+    for i, limit in enumerate(capacity):
+        model.addCons(quicksum(share[i, j] for j in allowed[i].nonzero()[0]) <= limit)
+    for j, load in enumerate(loads):
+        shares, largest = [share[i, j] for i in allowed[:, j].nonzero()[0]], model.addVar()
+        model.addConss([x <= largest for x in shares] + [quicksum(shares) - largest >= load])
+    model.optimize()
+    return bool(model.getNSols())
 
 
 # Sizes from Table 9 of the paper.
@@ -164,7 +183,7 @@ FAMILIES: dict[str, Callable[[Generator], str]] = {
     "indset": partial(indset, nodes=500),
     "indset-hard": partial(indset, nodes=1500),
     "loadbalance": partial(loadbalance, workers=1000, light=50, heavy=10),
-    "loadbalance-small": partial(loadbalance, workers=300, light=50, heavy=10),
+    "loadbalance-small": partial(loadbalance, workers=400, light=20, heavy=4),
 }
 
 

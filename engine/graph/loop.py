@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from random import Random
+from textwrap import shorten
 from typing import TypedDict, cast
 
 from langgraph.graph import StateGraph
@@ -141,7 +142,7 @@ class Loop:
     def _snapshot(self, node: Breed, state: LoopState) -> Generation:
         population, pending = self.members(state["population"]), self.members(state["offspring"])
         setbacks = [
-            f"{c.description[:300]} ({c.evaluation.status}: {c.evaluation.message[:200]})"
+            f"{shorten(c.description, 400)} ({c.evaluation.status}: {c.evaluation.message[:200]})"
             for c in self.members(state["failed"])
         ]
         # With no population yet, the offspring so far stand in for it.

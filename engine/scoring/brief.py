@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from agents.program import Brief, Feature, Output
+from engine.scoring.fitness import Yardstick
 from engine.scoring.gaps import NO_SOLUTION_GAP
 from engine.scoring.signature import FUNCTION
 from solver_adapters.dive import ALL_FEATURES, FEATURES
@@ -27,7 +28,7 @@ A function's fitness is the mean gap, in percent, between its best solution and 
 over a set of similar instances. Lower is better, below 0 beats the reference, and an instance \
 with no solution counts as {NO_SOLUTION_GAP:.0f}."""
 _RATIO = """\
-One function must serve several families of instances: {families}. On each, its mean gap to a \
+One function must serve several families of instances. On each, its mean gap to a \
 reference is compared with that of SCIP's best diver. Its fitness is the average of these ratios: \
 lower is better, and below 1 beats SCIP. An instance with no solution counts heavily against it."""
 _OUTPUTS = (
@@ -44,22 +45,32 @@ Ranges = dict[str, list[float]]
 
 def diving_brief(
     names: Sequence[str],
-    surveys: Sequence[Ranges],
-    families: Sequence[str],
+    surveys: dict[str, list[Ranges]],
+    yardsticks: dict[str, Yardstick],
     work_penalty: float = 0,
 ) -> Brief:
-    features = []
-    for name in (name for name in names if name not in _ARBITRARY):
-        code, meaning = ALL_FEATURES[name]
-        seen = [survey[name] for survey in surveys if name in survey] or [[0.0, 1.0, 1.0, 0.0]]
-        lows, highs, sizes, _ = zip(*seen, strict=True)
-        low, high = (0.0, 1.0) if name == "candsfrac" else (min(lows), max(highs))
-        low, high = round(low, 9) + 0.0, round(high, 9) + 0.0  # The LP's noise has no sign.
-        facts = name in _SIGNED, low, high, median(sizes), name not in FEATURES
-        features.append(Feature(name, _KINDS[code], meaning, *facts))
-    fitness = _RATIO.format(families=", ".join(families)) if families else _FITNESS
+    """`surveys` are by family. There are `yardsticks` only if there are several."""
+    names = [name for name in names if name not in _ARBITRARY]
+    everywhere = [survey for family in surveys.values() for survey in family]
+    fitness = _RATIO if yardsticks else _FITNESS
     if work_penalty:
+        fitness += f" Each doubling of a dive's work adds {work_penalty:g} to its gap."
+    for family, yardstick in yardsticks.items():
+        features = (_feature(name, surveys.get(family, [])) for name in names)
         fitness += (
-            f" Each doubling of a dive's steps and LP iterations adds {work_penalty:g} to its gap."
+            f"\n\nOn {family}, SCIP's best diver has a gap of {yardstick.gap:.2f}, and a point of "
+            f"gap moves the ratio by {yardstick.weight:.2g}. Its features: "
+            f"{'; '.join(f'{feature.name} {feature.seen}' for feature in features)}."
         )
+    features = (_feature(name, everywhere) for name in names)
     return Brief(_BACKGROUND, fitness, FUNCTION, tuple(features), _OUTPUTS)
+
+
+def _feature(name: str, surveys: Sequence[Ranges]) -> Feature:
+    code, meaning = ALL_FEATURES[name]
+    seen = [survey[name] for survey in surveys if name in survey] or [[0.0, 1.0, 1.0, 0.0]]
+    lows, highs, sizes, _ = zip(*seen, strict=True)
+    low, high = (0.0, 1.0) if name == "candsfrac" else (min(lows), max(highs))
+    low, high = round(low, 9) + 0.0, round(high, 9) + 0.0  # The LP's noise has no sign.
+    facts = name in _SIGNED, low, high, median(sizes), name not in FEATURES
+    return Feature(name, _KINDS[code], meaning, *facts)

@@ -1,7 +1,7 @@
 """The diving task: fitness on the training instances, and comparisons on the others."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
@@ -93,10 +93,11 @@ class DivingTask:
             raise InputError(f"even a one-line scorer {plain[-1].message}; raise task.limits")
         work = (outcome.work for outcome in plain)
         self._penalty = WorkPenalty(settings.work_penalty, by_family(sample, work))
-        surveys = await self.survey(_PROBES[0])
-        self.brief = diving_brief(
-            self.features, surveys, list(self.fitness.yardsticks), settings.work_penalty
-        )
+        surveys = defaultdict(list)
+        for instance, survey in zip(sample, await self.survey(_PROBES[0]), strict=False):
+            surveys[instance.family].append(survey)
+        yardsticks = self.fitness.yardsticks
+        self.brief = diving_brief(self.features, surveys, yardsticks, settings.work_penalty)
 
     @property
     def reference_label(self) -> str:

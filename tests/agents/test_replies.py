@@ -1,10 +1,13 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.replies import BadReply, parse_reply
+from engine.scoring.signature import members_of, pure
 from sandbox.gate import purify
-from tests.support.scorers import BRIEF, PARAMETERS, function_of, scorer
+from tests.support.scorers import BRIEF, PARAMETERS, RICH_BRIEF, function_of, scorer
 
 CODE = scorer("2 * candsfrac, True")
 DRAFT = scorer("-1, False")
@@ -53,6 +56,20 @@ SHAPES = {
 def test_the_intended_function_is_found(shape):
     code = purify(parse_reply(SHAPES[shape], BRIEF).code, BRIEF.function, len(ROW))
     assert function_of(code)(*ROW) == (0.5, True)
+
+
+# Model-written: Claude's replies to the prompts of configs/general.yaml, through `exchange`.
+MODEL_WRITTEN = sorted(Path(__file__).with_name("model_written").glob("*.txt"))
+
+
+@pytest.mark.parametrize("path", MODEL_WRITTEN, ids=lambda path: path.stem)
+def test_a_model_written_reply_gives_a_scorer_that_answers(path):
+    program = parse_reply(path.read_text(encoding="utf-8"), RICH_BRIEF)
+    (features,) = members_of(code := pure(program.code)).values()
+    kinds = {feature.name: feature.kind for feature in RICH_BRIEF.features}
+    score, roundup = function_of(code)(*(kinds[name](0.5) for name in features))
+    assert (type(score), type(roundup)) == (float, bool)
+    assert len(program.description) > 50
 
 
 @pytest.mark.parametrize("shape", ["as asked", "tags"])

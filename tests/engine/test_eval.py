@@ -3,6 +3,8 @@ import gzip
 import pytest
 from pyscipopt import Model
 
+from engine.scoring.catalogue import named_scorer
+from engine.scoring.signature import members_of, pure
 from solver_adapters.settings import SCIP_DIVERS
 from tests.support.scorers import scorer
 
@@ -135,3 +137,14 @@ def test_a_sets_faulty_member_fails_the_set(engine, auctions):
     source = f"{scorer()}\ndef broken(depth):\n    return 1 / 0\nDIVERS = myheurdiving, broken"
     (row,) = evaluate(engine, auctions / "auction0.lp", source=source)
     assert (row["status"], row["objective"]) == ("error", None)
+
+
+@pytest.mark.parametrize("name", ["setcover", "cauctions", "facilities", "indset", "general"])
+def test_shipped_scorers_are_pure_say_where_they_come_from_and_dive(engine, auctions, name):
+    names = f"shipped:{name}", f"shipped:{name}-set"
+    for source, size in zip((named_scorer(n).source for n in names), (1, 8), strict=True):
+        header, code = source.split("\n\n", 1)
+        assert (pure(code), len(members_of(code))) == (code, size)
+        assert all(word in header for word in ("Graph:", "Seed:", "Provider:"))
+    rows = evaluate(engine, auctions / "auction0.lp", *(f"--scorer={n}" for n in names))
+    assert {row["status"] for row in rows} == {"solved"}

@@ -19,7 +19,7 @@ SCORERS = [
     Scorer(scorer("candsfrac, True")),
     Scorer(scorer("-candsfrac * obj, False")),
     Scorer(scorer("pscostup - pscostdown, candsfrac > 0.4")),
-    Scorer(scip_diver="pseudocost"),
+    Scorer(scip_divers=("pseudocost",)),
 ]
 
 

@@ -83,7 +83,8 @@ def test_a_role_from_a_file_runs_and_twins_dive_once(engine):
     summary = engine.run(role, "budget.candidates=4")
     assert (summary["candidates"], summary["best"]["description"]) == (4, "By a plug-in.")
     # On 6 instances: the twins and SCIP's 7 divers. On the 2 test instances: the plain baseline.
-    assert engine.stored("SELECT count(*) FROM dives") == [(6 * 8 + 2,)]
+    # On the 2 training instances: the plain dive that work is measured by, and the survey.
+    assert engine.stored("SELECT count(*) FROM dives") == [(6 * 8 + 2 + 2 * 2,)]
 
 
 def test_a_role_that_raises_is_named(engine):

@@ -16,7 +16,7 @@ SIZES = {
     "indset": (True, 500, 500, 1900, 1984),
     "indset-hard": (True, 1500, 1500, 5880, 5984),
     "loadbalance": (False, 61_000, 1000, 64_000, 64_700),
-    "loadbalance-small": (False, 18_300, 300, 19_100, 19_500),
+    "loadbalance-small": (False, 10_000, 400, 11_100, 11_500),
 }
 
 
@@ -40,3 +40,15 @@ def test_the_seed_and_number_decide_the_instance(tmp_path):
     ]
     assert texts[0] == texts[1]
     assert len(set(texts)) == 3
+
+
+def test_load_balancing_can_be_solved_with_all_workers(tmp_path):
+    for number in range(4):
+        model = read_model(
+            read_text(write_instance("loadbalance-small", 0, number, tmp_path)), "lp"
+        )
+        for variable in model.getVars():
+            if variable.vtype() == "BINARY":
+                model.fixVar(variable, 1)
+        model.optimize()
+        assert model.getStatus() == "optimal"
