@@ -7,7 +7,7 @@ task:
   # optima: optima.solu         # optional: gaps are otherwise taken against SCIP's divers
   split: {train: 32, validation: 40, test: 32, tuning: 120} # at most; fewer files are shared out
   set_size: 8
-  work_penalty: 0.4 # points of gap for each doubling of a dive's work
+  work_penalty: 0.04 # twice the work must close this share of the gap that SCIP leaves
 
 llm:
   provider: offline # genetic programming: no key, no network, no cost, and not an LLM
@@ -31,7 +31,7 @@ chains:
         role: given
         programs:
           - "def myheurdiving(candsfrac): return candsfrac, True"
-          - "def myheurdiving(candsfrac): return -candsfrac, False"
+          - "def myheurdiving(candsfrac): return -candsfrac + (candsfrac > 0.8), candsfrac > 0.8"
           - "def myheurdiving(candsfrac): return abs(candsfrac - 0.5), candsfrac > 0.5"
       score: evaluate
     edges: [start -> write -> score -> end]

@@ -9,12 +9,21 @@ task:
     indset: {instances: "generate:indset"}
   split: {train: 10, validation: 14, test: 2, tuning: 40}
   set_size: 8
-  work_penalty: 0.2
+  work_penalty: 0.01
 
-budget: {candidates: 66}
+budget: {candidates: 62}
 sandbox: {cache_mb: 3000}
 
 chains:
+  textbook:
+    nodes:
+      write:
+        role: given
+        programs:
+          - "def myheurdiving(candsfrac): return candsfrac, True"
+          - "def myheurdiving(candsfrac): return -candsfrac + (candsfrac > 0.8), candsfrac > 0.8"
+      score: evaluate
+    edges: [start -> write -> score -> end]
   fresh:
     nodes: {write: generator, score: &race {step: evaluate, race: true}, fix: repair}
     edges: &write-and-score
@@ -35,9 +44,9 @@ chains:
     edges: [start -> take -> vary -> score -> end]
 
 nodes:
-  seed: {chain: fresh, count: 8}
+  seed: {chain: textbook, count: 2}
   survive: &nsga2 {step: nsga2, size: 10, distinct: true}
-  explore: {chain: fresh, count: 8}
+  explore: {chain: fresh, count: 10}
   keep: *nsga2
   cross: {chain: child, count: 16, parents: tournament}
   keep-again: *nsga2

@@ -42,7 +42,7 @@ class TaskSettings(Section):
     features: Literal["all", "paper"] = "all"
     set_size: int = Field(default=1, ge=1, le=8)
     simplify: bool = True
-    work_penalty: float = Field(default=0, ge=0, le=100)
+    work_penalty: float = Field(default=0, ge=0, le=1)
     lp: str = "auto"
     limits: DiveLimits = DiveLimits()
 

@@ -47,14 +47,15 @@ def diving_brief(
     names: Sequence[str],
     surveys: dict[str, list[Ranges]],
     yardsticks: dict[str, Yardstick],
-    work_penalty: float = 0,
+    work_prices: dict[str, float],
 ) -> Brief:
-    """`surveys` are by family. There are `yardsticks` only if there are several."""
+    """`surveys` and `work_prices` are by family. There are `yardsticks` only if there are several."""
     names = [name for name in names if name not in _ARBITRARY]
     everywhere = [survey for family in surveys.values() for survey in family]
     fitness = _RATIO if yardsticks else _FITNESS
-    if work_penalty:
-        fitness += f" Each doubling of a dive's work adds {work_penalty:g} to its gap."
+    if work_prices:
+        prices = (f"{p:.2g}" + f" on {f}" * bool(yardsticks) for f, p in work_prices.items())
+        fitness += f" Each doubling of a dive's work adds to its gap: {', '.join(prices)}."
     for family, yardstick in yardsticks.items():
         features = (_feature(name, surveys.get(family, [])) for name in names)
         fitness += (

@@ -92,12 +92,12 @@ class DivingTask:
         if plain[-1].misbehaved:
             raise InputError(f"even a one-line scorer {plain[-1].message}; raise task.limits")
         work = (outcome.work for outcome in plain)
-        self._penalty = WorkPenalty(settings.work_penalty, by_family(sample, work))
+        self._penalty = await self._price(settings.work_penalty, by_family(sample, work))
         surveys = defaultdict(list)
         for instance, survey in zip(sample, await self.survey(_PROBES[0]), strict=False):
             surveys[instance.family].append(survey)
         yardsticks = self.fitness.yardsticks
-        self.brief = diving_brief(self.features, surveys, yardsticks, settings.work_penalty)
+        self.brief = diving_brief(self.features, surveys, yardsticks, self._penalty.points)
 
     @property
     def reference_label(self) -> str:
@@ -220,6 +220,12 @@ class DivingTask:
         ideals = [_reference(self._optima.get(i.name), await self._root(i)) for i in instances]
         objectives = (outcome.objective for outcome in best.outcomes)
         return Yardstick(best.mean, fmean(map(counted_gap, ideals, objectives)))
+
+    async def _price(self, share: float, plain: dict[str, float]) -> WorkPenalty:
+        """A fixed price would swamp the gaps of a family on which all divers come close."""
+        if not share:
+            return WorkPenalty()
+        return WorkPenalty({f: share * (await self._yardstick(f)).room for f in plain}, plain)
 
     async def _fewest_iterations(self) -> str:
         """Iterations, unlike seconds, give the same choice on every machine."""

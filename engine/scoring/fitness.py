@@ -52,14 +52,14 @@ class Fitness:
 
 @dataclass(frozen=True)
 class WorkPenalty:
-    """Points of gap for each doubling of a dive's work, beyond that of a plain dive."""
+    """By family: points of gap for each doubling of a dive's work, beyond that of a plain dive."""
 
-    points: float = 0.0
+    points: dict[str, float] = field(default_factory=dict)
     plain: dict[str, float] = field(default_factory=dict)
 
     def of(self, instance: Instance, outcome: Outcome) -> float:
-        plain = self.plain.get(instance.family)
-        return self.points * math.log2(max(1.0, outcome.work / plain)) if plain else 0.0
+        points, plain = self.points.get(instance.family, 0.0), self.plain.get(instance.family)
+        return points * math.log2(max(1.0, outcome.work / plain)) if plain else 0.0
 
 
 def by_family(instances: Sequence[Instance], gaps: Iterable[float]) -> dict[str, float]:

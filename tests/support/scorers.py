@@ -3,8 +3,8 @@ from solver_adapters.dive import ALL_FEATURES, FEATURES
 
 PARAMETERS = ", ".join(FEATURES)
 _SURVEYS = {"all": [{name: [0.0, 3.0, 1.5, 1.0] for name in ALL_FEATURES}]}
-BRIEF = diving_brief(list(FEATURES), _SURVEYS, {})
-RICH_BRIEF = diving_brief(list(ALL_FEATURES), _SURVEYS, {})
+BRIEF = diving_brief(list(FEATURES), _SURVEYS, {}, {})
+RICH_BRIEF = diving_brief(list(ALL_FEATURES), _SURVEYS, {}, {})
 
 
 def scorer(returned="candsfrac, True", before=""):
