@@ -7,7 +7,7 @@ demo: install
 	$(BIN)/engine run configs/quickstart.yaml
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

@@ -17,6 +17,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Docker tests take turns: some look at which containers are running."""
+    for item in items:
+        if "docker" in item.name or "docker_client" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("docker"))
+
+
 @pytest.fixture(autouse=True)
 def no_real_keys(monkeypatch):
     for name in list(os.environ):

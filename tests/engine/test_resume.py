@@ -7,6 +7,7 @@ import sqlite3
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from random import Random
 
 import psutil
@@ -69,7 +70,9 @@ def test_nothing_outlives_an_engine_stopped_in_mid_dive(engine, server, backend,
     earlier = containers()
     server.script += [Raw(body="{", manner="drip"), fenced(scorer(before="while True: pass"))]
     settings = [*server.overrides(), f"sandbox.backend={backend}", "task.limits.scorer_seconds=999"]
-    process = engine.start(*run_arguments(*settings))
+    # A shell starts a background job, and so its children, with SIGINT ignored.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = engine.start(*run_arguments(*settings), preexec_fn=heed)
     eventually(lambda: stored_replies(engine, "out") == 3)
     time.sleep(0.5)
     children, started = psutil.Process(process.pid).children(recursive=True), containers() - earlier
@@ -117,7 +120,7 @@ def test_a_changed_graph_or_instance_is_named_and_a_move_is_no_change(engine, au
     assert "nodes.survive.size was 4, and is 3" in changed
     assert "task.limits.max_depth was 10000, and is 5" in changed
     moved = shutil.copytree(auctions, engine.folder / "moved")
-    assert engine.run("task.instances=moved", "nodes.survive.size=4") == first
+    assert result(engine.run("task.instances=moved", "nodes.survive.size=4")) == result(first)
     edited = moved / "auction3.lp"
     edited.write_text(edited.read_text().replace("<= 1", "<= 2", 1))
     assert "instance auction3 has changed" in engine.run("task.instances=moved", code=2)["error"]

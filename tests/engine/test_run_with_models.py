@@ -169,7 +169,7 @@ def test_a_prompt_that_the_server_refuses_costs_one_candidate_not_the_run(engine
 
 def test_a_lost_reply_counts_against_the_budget(engine, server):
     server.otherwise = lambda _: Raw(body='{"choices": [', manner="cut")
-    settings = [*server.overrides(), "budget.tokens=50000", "llm.max_tokens=20000"]
+    settings = [*server.overrides(), "budget.tokens=60000", "llm.max_tokens=20000"]
     for _ in range(2):
         assert "allows no candidate" in engine.run(*settings, code=1)["error"]
         assert len(server.seen) == 2

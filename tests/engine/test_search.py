@@ -74,11 +74,12 @@ def test_racing_drops_a_loser_and_a_twin_after_a_few_dives(engine, run):
 def test_tuning_mends_a_bad_constant_the_same_way_on_any_number_of_workers(run):
     tune = {"step": "tune", "rounds": 8, "samples": 8, "instances": 3, "terms": 1}
     chains = [fixed("candsfrac + 0.01 * obj, True"), "evaluate"], ["champion", tune]
-    summary = run(*chains)
+    split = "task.split={train: 12, validation: 10, test: 10, tuning: 8}"
+    summary = run(*chains, overrides=[split])
     assert summary["best"]["id"] == 2
     assert summary["best"]["test_gap"] < summary["test"]["best of generation 1"]["gap"]
     assert summary["cost"]["calls"] == 0
-    assert result(run(*chains, overrides=["workers=1"], out="alone")) == result(summary)
+    assert result(run(*chains, overrides=[split, "workers=1"], out="alone")) == result(summary)
 
 
 def test_the_winner_loses_the_terms_that_do_nothing(run):

@@ -75,8 +75,8 @@ def run_arguments(*overrides, out="out"):
 
 
 def result(summary):
-    """A summary without what tells where it was run."""
-    return {key: value for key, value in summary.items() if key not in ("folder", "sandbox")}
+    """A summary without what tells where and how it was run."""
+    return {k: value for k, value in summary.items() if k not in ("folder", "sandbox", "graph")}
 
 
 def eventually(condition):
