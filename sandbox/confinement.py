@@ -27,11 +27,12 @@ def lapses(container_mb: int) -> list[str]:
 
 def count_descendants(ancestor: int) -> int:
     parents = {}
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):  # It has ended meanwhile.
-            parents[int(stat.parent.name)] = int(stat.read_bytes().rpartition(b")")[2].split()[1])
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(OSError):  # It has ended meanwhile, which would make a glob raise too.
+            stat = Path("/proc", pid, "stat").read_bytes()
+            parents[int(pid)] = int(stat.rpartition(b")")[2].split()[1])
     count, generation = 0, {ancestor}
-    while generation := {pid for pid, parent in parents.items() if parent in generation}:
+    while generation := {child for child, parent in parents.items() if parent in generation}:
         count += len(generation)
     return count
 
