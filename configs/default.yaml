@@ -5,7 +5,7 @@ task:
   kind: diving
   instances: generate:cauctions # or a folder or glob of .lp and .mps files
   # optima: optima.solu         # optional: gaps are otherwise taken against SCIP's divers
-  split: {train: 32, validation: 40, test: 32, tuning: 120} # at most; fewer files are shared out
+  split: {train: 32, validation: 30, test: 24, tuning: 120} # at most; fewer files are shared out
   set_size: 8
   work_penalty: 0.04 # twice the work must close this share of the gap that SCIP leaves
 
@@ -48,7 +48,7 @@ chains:
     nodes: {write: reflect, score: *race, fix: repair}
     edges: *write-and-score
   tuned:
-    nodes: {take: champion, fit: tune}
+    nodes: {take: champion, fit: {step: tune, samples: 16}}
     edges: [start -> take -> fit -> end]
   relative:
     nodes: {take: champion, vary: mutation, score: *race}

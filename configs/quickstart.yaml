@@ -33,7 +33,7 @@ chains:
     nodes:
       cross: {role: crossover, parents: 2}
       mutate: mutation
-      score: evaluate
+      score: {step: evaluate, race: true} # a clear loser stops after a few instances
       fix: {role: repair, tries: 1}
     edges:
       - start -> cross -> mutate -> score
