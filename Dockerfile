@@ -8,9 +8,7 @@ ARG REQUIREMENTS="pyscipopt numpy pyseccomp"
 RUN python3 -m venv /opt/venv && /opt/venv/bin/pip install --no-cache-dir ${REQUIREMENTS}
 
 WORKDIR /opt/fathom
-COPY sandbox sandbox
-COPY solver_adapters solver_adapters
-COPY engine engine
+COPY . .
 RUN /opt/venv/bin/python -m compileall -q .
 
 USER 65534:65534

@@ -11,6 +11,7 @@ import argparse
 import asyncio
 import math
 import sqlite3
+import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -34,6 +35,8 @@ INSTANCES = {"setcover": 12, "cauctions": 30, "facilities": 2, "indset": 12}
 SCORERS = 40
 DRAWS = 600
 TERMS = ("abs(obj) + 1", "nNonz + 1", "rootsolval + 0.02", "pscostup + 0.02", "pscostdown + 0.02")
+# In facilities, the terms above tell too few variables apart to make 40 different dives.
+SCRAMBLED_COST = "obj % {:.3f} + 1"
 
 
 def variants(family, _):
@@ -41,7 +44,8 @@ def variants(family, _):
     rng = Random(0)
     base, roundup = ("-candsfrac", False) if family == "facilities" else ("candsfrac", True)
     for _ in range(DRAWS):
-        terms = "".join(f" {rng.gauss(0, 0.2):+.3f} * math.log({term})" for term in TERMS)
+        scrambled = [SCRAMBLED_COST.format(rng.uniform(3, 9))] * (family == "facilities")
+        terms = "".join(f" {rng.gauss(0, 0.2):+.3f} * math.log({t})" for t in (*TERMS, *scrambled))
         yield "import math\n" + returning(f"{base}{terms}, {roundup}").source
 
 
@@ -105,6 +109,7 @@ def measure(family, arguments, work):
     )
     cells = [f"{seconds:.1f} s, {seconds / ours:.2f}x" for seconds, _ in theirs]
     row = (family, len(objectives), paths, f"{ours:.1f} s", *cells, same)
+    print(*row, file=sys.stderr)
     return row, [seconds / ours for seconds, _ in theirs]
 
 
