@@ -35,8 +35,8 @@ INSTANCES = {"setcover": 12, "cauctions": 30, "facilities": 2, "indset": 12}
 SCORERS = 40
 DRAWS = 600
 TERMS = ("abs(obj) + 1", "nNonz + 1", "rootsolval + 0.02", "pscostup + 0.02", "pscostdown + 0.02")
-# In facilities, the terms above tell too few variables apart to make 40 different dives.
-SCRAMBLED_COST = "obj % {:.3f} + 1"
+# In these, the terms above tell too few variables apart to make 40 different dives.
+SCRAMBLED = {"facilities": "obj", "indset": "nNonz"}
 
 
 def variants(family, _):
@@ -44,7 +44,8 @@ def variants(family, _):
     rng = Random(0)
     base, roundup = ("-candsfrac", False) if family == "facilities" else ("candsfrac", True)
     for _ in range(DRAWS):
-        scrambled = [SCRAMBLED_COST.format(rng.uniform(3, 9))] * (family == "facilities")
+        modulus = rng.uniform(3, 9)
+        scrambled = [f"{SCRAMBLED[family]} % {modulus:.3f} + 1"] if family in SCRAMBLED else []
         terms = "".join(f" {rng.gauss(0, 0.2):+.3f} * math.log({t})" for t in (*TERMS, *scrambled))
         yield "import math\n" + returning(f"{base}{terms}, {roundup}").source
 

@@ -124,7 +124,6 @@ class Tables:
     def table_shipped(self):
         rows = {
             "shipped:FAMILY": lambda family: f"shipped:{family}",
-            "The paper's graph and 13 features": self.single,
             "shipped:FAMILY-set": lambda family: f"shipped:{family}-set",
             **_named(["shipped:general", "shipped:general-set"]),
             **_named(["baseline:random-set", "baseline:random-up-set", *SCIP]),
@@ -134,11 +133,7 @@ class Tables:
         by_family = list(zip(*divers, strict=True))
         results["SCIP's best diver"] = [min(column, key=_rank) for column in by_family]
         results["scip:all"] = [together(column) for column in by_family]
-        cells = [
-            (name, *(f"{result.cell}; {result.milliseconds} ms" for result in row))
-            for name, row in results.items()
-        ]
-        print_table("Shipped scorers", ("", *FAMILIES), cells)
+        _print_results("Shipped scorers", results, FAMILIES)
 
     def table_default(self):
         rows = []
@@ -187,8 +182,12 @@ class Tables:
         return dict(zip(rows, zip(*columns, strict=True), strict=True))
 
     def show(self, title, rows, families=FAMILIES):
-        results = self.measure(rows, families).items()
-        print_table(title, ("", *families), [(n, *(r.cell for r in row)) for n, row in results])
+        _print_results(title, self.measure(rows, families), families)
+
+
+def _print_results(title, results, families):
+    rows = [(n, *(f"{r.cell}; {r.milliseconds} ms" for r in row)) for n, row in results.items()]
+    print_table(title, ("", *families), rows)
 
 
 def _named(names):
