@@ -49,7 +49,7 @@ def diving_brief(
     yardsticks: dict[str, Yardstick],
     work_prices: dict[str, float],
 ) -> Brief:
-    """`surveys` and `work_prices` are by family. There are `yardsticks` only if there are several."""
+    """All three tables are by family. There are `yardsticks` only if there are several."""
     names = [name for name in names if name not in _ARBITRARY]
     everywhere = [survey for family in surveys.values() for survey in family]
     fitness = _RATIO if yardsticks else _FITNESS
