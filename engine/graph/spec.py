@@ -21,14 +21,8 @@ from solver_adapters.settings import LP_SETTINGS
 MAX_NODES = 200
 _SHAPING_KEYS = (
     *("chains", "nodes", "edges", "evidence", "patience", "budget.candidates"),
-    *(
-        "task.split",
-        "task.features",
-        "task.set_size",
-        "task.work_penalty",
-        "task.instances",
-        "task.families",
-    ),
+    *("task.instances", "task.families", "task.split"),
+    *("task.features", "task.set_size", "task.work_penalty"),
 )
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -22,18 +22,13 @@ class Status:
         parts = [
             f"generation {tally.generation}",
             f"{tally.count}{f'/{most}' if most else ''} candidates",
-            self._best(),
+            f"best fitness {tally.fittest[0].fitness:z.2f}" if tally.fittest else "none valid",
             f"{tally.failures.total()} failed",
             *([f"{tally.dropped.total()} dropped early"] if tally.dropped else []),
             self._cost(),
             f"about {left:.0f} s left" if left < 120 else f"about {left / 60:.0f} min left",
         ]
         return " | ".join(parts)
-
-    def _best(self) -> str:
-        for best in self._tally.fittest:
-            return f"best fitness {best.fitness:z.2f}"
-        return "none valid"
 
     def _cost(self) -> str:
         meter = self._meter

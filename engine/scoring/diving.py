@@ -225,7 +225,8 @@ class DivingTask:
         """A fixed price would swamp the gaps of a family on which all divers come close."""
         if not share:
             return WorkPenalty()
-        return WorkPenalty({f: share * (await self._yardstick(f)).room for f in plain}, plain)
+        yardsticks = self.fitness.yardsticks or {f: await self._yardstick(f) for f in plain}
+        return WorkPenalty({f: share * yardsticks[f].room for f in plain}, plain)
 
     async def _fewest_iterations(self) -> str:
         """Iterations, unlike seconds, give the same choice on every machine."""
