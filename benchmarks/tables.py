@@ -149,7 +149,7 @@ class Tables:
     def default(self, family, tag, *overrides):
         task = [f"task.instances=generate:{family}"]
         if family == "facilities":  # As in the paper: its dives are slow, and its gaps vary little.
-            task.append("task.split={train: 8, validation: 10, test: 4, tuning: 40}")
+            task.append("task.split={train: 12, validation: 16, test: 4, tuning: 40}")
         return self.lab.run(f"default-{family}-{tag}", "default.yaml", *task, *overrides)
 
     def single(self, family, graph="single-objective"):

@@ -18,7 +18,7 @@ llm:
   # {provider: exchange}                            prompts and replies are files, for any chat
 
 budget:
-  candidates: 69 # ends after the second tuning and its relatives; each further cycle takes 49
+  candidates: 70 # ends after the second tuning and its relatives; each further cycle takes 49
 
 sandbox:
   backend: auto # docker if it works, else process
@@ -33,6 +33,7 @@ chains:
           - "def myheurdiving(candsfrac): return candsfrac, True"
           - "def myheurdiving(candsfrac): return -candsfrac + (candsfrac > 0.8), candsfrac > 0.8"
           - "def myheurdiving(candsfrac): return abs(candsfrac - 0.5), candsfrac > 0.5"
+          - "def myheurdiving(candsfrac, knapfit): return candsfrac - 10 * knapfit, knapfit >= 0"
       score: evaluate
     edges: [start -> write -> score -> end]
   fresh:
@@ -55,7 +56,7 @@ chains:
     edges: [start -> take -> vary -> score -> end]
 
 nodes:
-  seed: {chain: textbook, count: 3}
+  seed: {chain: textbook, count: 4}
   tune: {chain: tuned, count: 1}
   branch: {chain: relative, count: 16}
   keep: &elitist {step: elitist, size: 8, distinct: true}

@@ -11,7 +11,7 @@ task:
   set_size: 8
   work_penalty: 0.01
 
-budget: {candidates: 62}
+budget: {candidates: 63}
 sandbox: {cache_mb: 3000}
 
 chains:
@@ -22,6 +22,7 @@ chains:
         programs:
           - "def myheurdiving(candsfrac): return candsfrac, True"
           - "def myheurdiving(candsfrac): return -candsfrac + (candsfrac > 0.8), candsfrac > 0.8"
+          - "def myheurdiving(candsfrac, knapfit): return candsfrac - 10 * knapfit, knapfit >= 0"
       score: evaluate
     edges: [start -> write -> score -> end]
   fresh:
@@ -44,7 +45,7 @@ chains:
     edges: [start -> take -> vary -> score -> end]
 
 nodes:
-  seed: {chain: textbook, count: 2}
+  seed: {chain: textbook, count: 3}
   survive: &nsga2 {step: nsga2, size: 10, distinct: true}
   explore: {chain: fresh, count: 10}
   keep: *nsga2

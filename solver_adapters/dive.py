@@ -47,10 +47,18 @@ EXTRA_FEATURES = {
     "dualnorm": ("d", "Euclidean norm of its coefficients times their rows' dual values"),
     "nrivals": ("i", "other fractional variables in its tight rows, counted once a row"),
     "rivalry": ("d", "sum over its tight rows of the largest fractional part of another variable"),
+    "knapfit": (
+        "d",
+        "estimated gain, from -1 to 1, of rounding it up and not down, when the other variables of "
+        "a knapsack row are rounded to fill that row best; 0 if it is in no such row",
+    ),
 }
 ALL_FEATURES = FEATURES | EXTRA_FEATURES
 PAPER = tuple(FEATURES)
 _ZERO = 1e-7
+# For `knapfit`. The two prices are shares of the objective, chosen on generated facility location.
+_MOVE_PRICE, _SLACK_PRICE = 0.08, 0.7
+_MOST_FRACTIONAL, _MOST_INTEGRAL, _MOST_CELLS = 44, 20, 4096
 
 
 @cache
@@ -142,6 +150,14 @@ class _Matrix:
         """For each row, the sum of these terms, which are one for each non-zero."""
         return np.bincount(self.row, terms, len(self.rows)).astype(float)
 
+    @cached_property
+    def is_knapsack(self) -> NDArray[np.bool_]:
+        """For each row: it has integer variables alone, and coefficients of different sizes."""
+        size = np.zeros(len(self.rows))
+        size[self.row] = abs(self.value)
+        uneven = self.times(abs(abs(self.value) - size[self.row])) > _ZERO
+        return uneven & (self.times(1.0 - np.isin(self.column, self.column_of)) == 0)
+
 
 @dataclass
 class _History:
@@ -228,6 +244,16 @@ class _Step:
         others[order] = ranked[best_other] * ((row[best_other] == row) & (best_other >= 0))
         return self._sum(others * self._tight)
 
+    @property
+    def knapfit(self) -> Floats:
+        knapsacks = self._row[self._lp.is_knapsack[self._row]]
+        gains = np.zeros(len(self._lp.columns))
+        if len(knapsacks):
+            row = int(np.bincount(knapsacks).argmax())
+            columns, gain = _knapsack_gains(self._model, self._lp, row)
+            gains[columns] = gain
+        return gains[self._columns]
+
     @cached_property
     def _x(self) -> Floats:
         return _each(self._lp.columns, "getPrimsol")
@@ -248,6 +274,60 @@ class _Step:
 
     def _sum(self, terms: NDArray[Any]) -> Floats:
         return np.bincount(self._owner, terms, len(self._columns)).astype(float)
+
+
+def _knapsack_gains(model: Any, lp: _Matrix, row: int) -> tuple[NDArray[np.intp], Floats]:
+    """Some columns of this row, and for each how much cheaper it is to satisfy with that one up.
+
+    The fractional variables may go either way, and those with the least reduced cost one unit off
+    their bound. A choice pays those reduced costs, for each move, and for the slack it leaves.
+    """
+    entries = lp.row == row
+    sign, need = (1, lp.lhs[row]) if lp.lhs[row] > -model.infinity() else (-1, -lp.rhs[row])
+    columns = [lp.columns[j] for j in lp.column[entries]]
+    weight = sign * lp.value[entries]
+    x, lower, upper = (_each(columns, getter) for getter in ("getPrimsol", "getLb", "getUb"))
+    redcost = np.array([model.getColRedCost(column) for column in columns], float)
+    fractional = abs(x - x.round()) > _ZERO
+    movable = np.flatnonzero(~fractional & (lower < upper))
+    items = np.concatenate(
+        [
+            np.flatnonzero(fractional)[:_MOST_FRACTIONAL],
+            movable[abs(redcost[movable]).argsort(kind="stable")[:_MOST_INTEGRAL]],
+        ]
+    )
+    size = abs(_each([columns[i] for i in items], "getObjCoeff"))
+    above = (x - np.minimum(np.floor(x + _ZERO), upper - 1))[items]
+    # From here on an item is taken if it moves the way that helps the row.
+    helps = np.sign(weight[items])
+    taken = np.where(helps > 0, above, 1 - above)
+    need -= weight @ x
+    weight, share = abs(weight[items]), taken * fractional[items]
+    cost = helps * redcost[items] + _MOVE_PRICE * size * (1 - 2 * taken)
+    cost += _SLACK_PRICE * weight * (size @ share) / (weight @ share + _ZERO)
+    gain = _cover_gains(weight, cost, need + weight @ taken) * helps / (size.mean() + _ZERO)
+    return lp.column[entries][items], gain.clip(-1, 1)
+
+
+def _cover_gains(weight: Floats, cost: Floats, need: float) -> Floats:
+    """For each item, the least cost of reaching the weight `need` without it, less with it."""
+    # A power of two keeps whole weights exact for as long as they fit in the table.
+    scale = 2.0 ** math.floor(math.log2(_MOST_CELLS / max(need, _ZERO)))
+    scale = min(scale, 1.0) if (weight == weight.round()).all() else scale
+    cells = np.arange(max(math.ceil(need * scale - 1e-4), 0) + 1)
+    rest = np.maximum(cells - np.minimum(weight * scale, len(cells)).astype(int)[:, None], 0)
+
+    def cheapest(rest: NDArray[np.intp], cost: Floats) -> Floats:
+        """By the number of items to choose from, and the weight to reach."""
+        table = np.empty(rest.shape)
+        table[0] = (cells > 0) * 1e3 * (abs(cost).sum() + 1)
+        for item in range(len(table) - 1):
+            np.minimum(table[item], table[item].take(rest[item]) + cost[item], out=table[item + 1])
+        return table
+
+    before, after = cheapest(rest, cost), cheapest(rest[::-1], cost[::-1])[::-1, ::-1]
+    with_it = np.take_along_axis(before, rest, axis=1) + after
+    return np.asarray((before + after).min(axis=1) - with_it.min(axis=1) - cost)
 
 
 def _each(things: Sequence[Any], getter: str) -> Floats:

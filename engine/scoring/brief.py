@@ -36,7 +36,7 @@ _OUTPUTS = (
     Output("roundup", bool, "True to round that variable up, False to round it down"),
 )
 _KINDS = {"?": bool, "i": int, "d": float}
-_SIGNED = {"candsol", "obj", "rootsolval", "rootredcost", "avgsol", "lastmove"}
+_SIGNED = {"candsol", "obj", "rootsolval", "rootredcost", "avgsol", "lastmove", "knapfit"}
 _ARBITRARY = {"position"}
 
 Ranges = dict[str, list[float]]

@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import numpy as np
@@ -12,6 +13,7 @@ from solver_adapters.dive import (
     Diver,
     NotANumber,
     Pseudocosts,
+    _cover_gains,
     row_by_row,
 )
 from solver_adapters.generators import cauctions, setcover
@@ -217,6 +219,7 @@ def test_extra_features_agree_with_scip_at_every_step(text):
             for variable, row in zip(variables, rows, strict=True):
                 values = [step[variable.name] for step in history]
                 expected = extras_one_by_one(model, variable, by_name) | {
+                    "knapfit": 0,
                     "depth": len(history) - 1,
                     "nfrac": len(variables),
                     "rootredcost": redcost[variable.name],
@@ -230,3 +233,28 @@ def test_extra_features_agree_with_scip_at_every_step(text):
 
     at_root(text, action)
     assert len(history) > 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_knapsack_gains_are_those_of_trying_every_choice(seed):
+    rng = default_rng(seed)
+    weight, cost = rng.integers(5, 40, 8).astype(float), rng.uniform(-1, 9, 8)
+    choices = np.array(list(itertools.product((0, 1), repeat=8)))
+    choices = choices[choices @ weight >= 60]
+    costs = choices @ cost
+    expected = [costs[taken == 0].min() - costs[taken == 1].min() for taken in choices.T]
+    assert _cover_gains(weight, cost, 60) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "up"),
+    [
+        ("min\n 10 a + 3 b + 99 c\nst\n 10 a + 2 b + 9 c >= 2", False),
+        ("min\n 10 a + 3 b + 99 c\nst\n 10 a + 2 b + 9 c >= 9", True),
+        ("max\n 10 a + 12 b + c\nst\n 10 a + 6 b + 9 c <= 8", False),
+        ("max\n 30 a + 7 b + c\nst\n 10 a + 2 b + 9 c <= 10", True),
+    ],
+)
+def test_knapfit_points_to_the_optimum_of_a_knapsack(text, up):
+    (row,) = first_table(text + "\nbinary\n a b c\nend\n", ("knapfit",), exactly=True)
+    assert row["knapfit"] > 0 if up else row["knapfit"] < 0
