@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 .PHONY: demo test install lint
 
-demo: install
+demo: .venv/core
 	$(BIN)/engine run configs/quickstart.yaml
 
 test: install
@@ -17,7 +17,12 @@ lint: install
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
+# The demo does not wait for torch.
+.venv/core: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/installed: .venv/core
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,lns]'
 	touch $@

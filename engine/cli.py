@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -13,9 +14,13 @@ from typer import Argument, Option
 from engine.commands import Result
 from engine.errors import EngineError
 from engine.text import printable
+from lns_model.recipe import Loss, Recipe, Where
 from sandbox.errors import SandboxError
+from solver_adapters.lns.effort import Effort
 
 _INTERRUPTED = 130
+# Until here the process has only computed, so its CPU time is its age.
+_BEGAN = time.monotonic() - time.process_time()
 
 app = typer.Typer(
     help="Evolve MILP solver heuristics. Start with: engine init && engine run graph.yaml",
@@ -23,14 +28,24 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+lns = typer.Typer(help="Large neighbourhood search, and policies for it.", rich_markup_mode=None)
+app.add_typer(lns, name="lns")
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")]
+Seed = Annotated[int, Option(min=0, help="Of the random choices.")]
+Workers = Annotated[int | None, Option(min=1, max=1024, help="Default: one a core.")]
 
 
 class Backend(StrEnum):
     auto = "auto"
     docker = "docker"
     process = "process"
+
+
+def _seconds(text: str) -> float:
+    if not 0 < (seconds := float(text)) <= 1e7:
+        raise typer.BadParameter("expected seconds, above 0 and at most 10,000,000.")
+    return seconds
 
 
 @app.command()
@@ -76,7 +91,7 @@ def evaluate(
         str | None, Option(help="LP settings. Default: those the scorer names, or unscaled-steep.")
     ] = None,
     sandbox: Annotated[Backend, Option(help="Where scorers run.")] = Backend.auto,
-    workers: Annotated[int | None, Option(min=1, max=1024, help="Default: one a core.")] = None,
+    workers: Workers = None,
     scorer_seconds: Annotated[
         float, Option(min=0.01, max=86_400, help="CPU time of a scorer in one dive.")
     ] = 5,
@@ -95,7 +110,10 @@ def evaluate(
 def generate(
     family: Annotated[
         str,
-        Argument(help="setcover, cauctions, facilities, indset (each also -hard) or loadbalance."),
+        Argument(
+            help="setcover, cauctions, facilities, indset (each also -hard); loadbalance; "
+            "mvc, mis, ca, sc (each also -large)."
+        ),
     ],
     count: Annotated[int, Option(min=1, max=100_000, help="How many.")] = 20,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same files.")] = 0,
@@ -123,6 +141,81 @@ def doctor(
     result = doctor(SandboxSettings(backend=sandbox.value, runtime=runtime))
     _show(result, as_json)
     raise typer.Exit(0 if result.data["passed"] else 1)
+
+
+@lns.command("solve")
+def lns_solve(
+    model: Annotated[Path, Argument(help="An .lp or .mps file.")],
+    destroy: Annotated[
+        list[str] | None,
+        Option(
+            help="auto (the default), random, graph, lb, lb-relax or a policy. "
+            "If repeated, a bandit shares out the time."
+        ),
+    ] = None,
+    time_limit: Annotated[
+        float, Option(parser=_seconds, metavar="SECONDS", help="From the start of the process.")
+    ] = 60,
+    output: Annotated[Path | None, Option(help="A .sol file for the best solution.")] = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Find the best solution that one core can in the time."""
+    from engine.commands.lns_solve import solve
+
+    _show(solve(model, destroy or ["auto"], _BEGAN, time_limit, output, seed), as_json)
+
+
+@lns.command("collect")
+def lns_collect(
+    instances: Annotated[str, Argument(help="A folder, a glob or generate:FAMILY.")],
+    out: Annotated[Path, Option(help="The dataset's folder.")] = Path("dataset"),
+    count: Annotated[int, Option(min=1, max=100_000, help="The most instances to use.")] = 24,
+    seconds: Annotated[
+        float, Option(parser=_seconds, metavar="SECONDS", help="For each instance.")
+    ] = Effort.seconds,
+    expert_seconds: Annotated[
+        float, Option(parser=_seconds, metavar="SECONDS", help="For each step of the expert.")
+    ] = Effort.expert_seconds,
+    radius: Annotated[
+        int | None, Option(min=1, help="Of local branching. Default: 5% of the integer variables.")
+    ] = None,
+    whole: Annotated[
+        bool, Option("--whole", help="Branch locally on the whole problem, as the paper does.")
+    ] = False,
+    workers: Workers = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Collect good and bad neighbourhoods to learn from. The same command again resumes."""
+    from engine.commands.lns_collect import collect
+    from engine.settings import available_cores
+
+    effort = Effort(seconds, expert_seconds, radius, whole)
+    _show(collect(instances, count, out, effort, seed, workers or available_cores()), as_json)
+
+
+@lns.command("train")
+def lns_train(
+    dataset: Annotated[Path, Argument(help="A folder from `engine lns collect`.")],
+    out: Annotated[Path, Option(help="A folder for the policy and its checkpoint.")] = Path(
+        "policy"
+    ),
+    loss: Annotated[Loss, Option(help="Two forms of InfoNCE, or IL-LNS's.")] = Recipe.loss,
+    epochs: Annotated[
+        int, Option(min=1, max=10_000, help="Passes over the dataset.")
+    ] = Recipe.epochs,
+    batch: Annotated[
+        int, Option(min=1, max=4096, help="States of one instance in a step.")
+    ] = Recipe.batch,
+    where: Annotated[Where, Option(help="auto is docker if it works, else local.")] = "auto",
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Train a policy. The same command again resumes, also with more epochs."""
+    from engine.commands.lns_train import train
+
+    _show(train(dataset, out, Recipe(loss, epochs, batch, seed), where), as_json)
 
 
 def main() -> NoReturn:

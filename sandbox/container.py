@@ -66,7 +66,7 @@ class DockerBackend:
                 host_config=self._host_config,
                 use_config_proxy=False,  # Proxy settings can hold passwords.
             )["Id"]
-            return _Container(self._api, container)
+            return Container(self._api, container)
         except DOCKER_ERRORS as error:
             raise SandboxError(f"Docker cannot start a worker: {_root_cause(error)}") from error
 
@@ -78,7 +78,9 @@ class DockerBackend:
                     self._api.remove_container(found["Id"])
 
 
-class _Container(Worker):
+class Container(Worker):
+    """Starts a container that has been created, and is attached to it."""
+
     def __init__(self, api: Any, container: str) -> None:
         self._api = api
         self.container = container

@@ -15,15 +15,15 @@ from sandbox.errors import SandboxError
 
 def ensure_image(
     client: Any,
-    repository: str,
+    stage: str,
     files: Mapping[str, bytes],
     arguments: Mapping[str, str],
     on_build: Callable[[str], None],
 ) -> str:
-    """The tag of the image built from `files`, which hold a `Dockerfile`. The tag is their hash."""
+    """The tag of this stage of the `Dockerfile` among `files`. The tag is their hash."""
     context = _archive(files)
     digest = hashlib.sha256(context + json.dumps(arguments, sort_keys=True).encode())
-    tag = f"{repository}:{digest.hexdigest()[:16]}"
+    tag = f"fathom-{stage}:{digest.hexdigest()[:16]}"
     try:
         if not client.api.images(tag, quiet=True):
             on_build(tag)
@@ -31,6 +31,7 @@ def ensure_image(
                 fileobj=io.BytesIO(context),
                 custom_context=True,
                 tag=tag,
+                target=stage,
                 buildargs=dict(arguments),
                 rm=True,
                 forcerm=True,

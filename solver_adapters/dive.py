@@ -156,7 +156,8 @@ class _Matrix:
         size = np.zeros(len(self.rows))
         size[self.row] = abs(self.value)
         uneven = self.times(abs(abs(self.value) - size[self.row])) > _ZERO
-        return uneven & (self.times(1.0 - np.isin(self.column, self.column_of)) == 0)
+        continuous = np.isin(self.column, self.column_of, invert=True).astype(float)
+        return np.asarray(uneven & (self.times(continuous) == 0))
 
 
 @dataclass
@@ -252,7 +253,7 @@ class _Step:
             row = int(np.bincount(knapsacks).argmax())
             columns, gain = _knapsack_gains(self._model, self._lp, row)
             gains[columns] = gain
-        return gains[self._columns]
+        return gains.take(self._columns)
 
     @cached_property
     def _x(self) -> Floats:

@@ -1,4 +1,4 @@
-"""The instance families of LLM4Solver, with the distributions of Gasse et al. (2019, 2022)."""
+"""The instance families of LLM4Solver and CL-LNS, most after Gasse et al. (2019, 2022)."""
 
 import gzip
 import random
@@ -106,14 +106,8 @@ def facilities(rng: Generator, customers: int, sites: int = 100, ratio: float = 
 
 def indset(rng: Generator, nodes: int, affinity: int = 4) -> str:
     """Bergman et al. (2015): a Barabási-Albert graph, with edges merged into greedy cliques."""
-    neighbours: list[set[int]] = [set() for _ in range(nodes)]
-    degree = np.zeros(nodes)
-    for node in range(affinity, nodes):
-        chances = degree[:node] / degree.sum() if node > affinity else None
-        for other in rng.choice(node, affinity, replace=False, p=chances).tolist():
-            neighbours[node].add(other)
-            neighbours[other].add(node)
-            degree[[node, other]] += 1
+    neighbours = _barabasi_albert(rng, nodes, affinity)
+    degree = np.array(list(map(len, neighbours)))
     cliques = []
     free = (-degree).argsort(kind="stable").tolist()
     while free:
@@ -128,6 +122,36 @@ def indset(rng: Generator, nodes: int, affinity: int = 4) -> str:
     rows = [e for e in edges if home[e[0]] != home[e[1]]] + [c for c in cliques if len(c) > 1]
     constraints = [f"{_sum(_ones(sorted(rows[i])))} <= 1" for i in rng.permutation(len(rows))]
     return _binary_program("maximize", [1] * nodes, constraints)
+
+
+def vertex_cover(rng: Generator, nodes: int, affinity: int = 70) -> str:
+    """CL-LNS's MVC: a Barabási-Albert graph with uniform weights, and a row for each edge."""
+    neighbours = _barabasi_albert(rng, nodes, affinity)
+    rows = [f"x{a} + x{b} >= 1" for a in range(nodes) for b in sorted(neighbours[a]) if a < b]
+    return _binary_program("minimize", rng.random(nodes).tolist(), rows)
+
+
+def sparse_indset(rng: Generator, nodes: int, degree: int = 8) -> str:
+    """CL-LNS's MIS: an Erdős-Rényi graph, and a row for each edge."""
+    chance = degree / (nodes - 1)
+    rows = [
+        f"x{a} + x{b} <= 1"
+        for b in range(nodes)
+        for a in rng.choice(b, rng.binomial(b, chance), replace=False).tolist()
+    ]
+    return _binary_program("maximize", [1] * nodes, rows)
+
+
+def _barabasi_albert(rng: Generator, nodes: int, affinity: int) -> list[set[int]]:
+    neighbours: list[set[int]] = [set() for _ in range(nodes)]
+    degree = np.zeros(nodes)
+    for node in range(affinity, nodes):
+        chances = degree[:node] / degree.sum() if node > affinity else None
+        for other in rng.choice(node, affinity, replace=False, p=chances).tolist():
+            neighbours[node].add(other)
+            neighbours[other].add(node)
+            degree[[node, other]] += 1
+    return neighbours
 
 
 def loadbalance(rng: Generator, workers: int, light: int, heavy: int) -> str:
@@ -172,7 +196,7 @@ def _bearable(
     return bool(model.getNSols())
 
 
-# Sizes from Table 9 of the paper.
+# Sizes from Table 9 of LLM4Solver, then CL-LNS's.
 FAMILIES: dict[str, Callable[[Generator], str]] = {
     "setcover": partial(setcover, rows=500),
     "setcover-hard": partial(setcover, rows=2000),
@@ -184,6 +208,14 @@ FAMILIES: dict[str, Callable[[Generator], str]] = {
     "indset-hard": partial(indset, nodes=1500),
     "loadbalance": partial(loadbalance, workers=1000, light=50, heavy=10),
     "loadbalance-small": partial(loadbalance, workers=400, light=20, heavy=4),
+    "mvc": partial(vertex_cover, nodes=1000),
+    "mvc-large": partial(vertex_cover, nodes=2000),
+    "mis": partial(sparse_indset, nodes=6000),
+    "mis-large": partial(sparse_indset, nodes=12_000),
+    "ca": partial(cauctions, items=2000, bids=4000),
+    "ca-large": partial(cauctions, items=4000, bids=8000),
+    "sc": partial(setcover, rows=5000, columns=4000),
+    "sc-large": partial(setcover, rows=5000, columns=8000),
 }
 
 

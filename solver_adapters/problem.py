@@ -123,7 +123,7 @@ def require_milp(model: Any) -> None:
     kinds = sorted({c.getConshdlrName() for c in model.getConss()} - {"linear"})
     if kinds:
         found = ", ".join(_CONSTRAINT_KINDS.get(kind, f"{kind} constraints") for kind in kinds)
-        raise InstanceError(f"it has {found}, and diving takes linear constraints only")
+        raise InstanceError(f"it has {found}, and Fathom takes linear constraints only")
 
 
 def _outside(values: Floats, lower: Floats, upper: Floats) -> NDArray[np.bool_]:

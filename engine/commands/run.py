@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from engine.commands import Result, table
+from engine.graph.source import Source
 from engine.graph.spec import load_graph
 from engine.progress import Progress
 from engine.runs.folder import OUTPUTS
@@ -14,6 +15,11 @@ from engine.scoring.gaps import HOW_COUNTED
 
 
 def run(path: Path, out: Path | None, overrides: Sequence[str]) -> Result:
+    source = Source(path, overrides)
+    if isinstance(task := source.data.get("task"), dict) and task.get("kind") == "lns":
+        from engine.commands import lns_run
+
+        return lns_run.run(source, out)
     graph = load_graph(path, overrides)
     folder = out or default_folder(graph)
     with Progress() as progress:

@@ -92,7 +92,7 @@ class _Reader:
         self._source = source
 
     def graph(self) -> Graph:
-        settings = _validated(Settings, self._source.data, ())
+        settings = validated(Settings, self._source.data, ())
         settings = settings.model_copy(update={"task": self._task(settings.task)})
         chains = {name: self._chain(name, data) for name, data in settings.chains.items()}
         nodes = {name: self._loop_node(name, data, chains) for name, data in settings.nodes.items()}
@@ -111,24 +111,15 @@ class _Reader:
             )
         families = {
             name: family.model_copy(
-                update={"instances": self._instances(family.instances, "families", name)}
+                update={"instances": instances_at(self._source, family.instances, "families", name)}
             )
             for name, family in task.families.items()
         }
         resolved = {
-            "instances": task.instances and self._instances(task.instances),
+            "instances": task.instances and instances_at(self._source, task.instances),
             "optima": task.optima and self._source.resolve(("task", "optima"), task.optima),
         }
         return task.model_copy(update={"families": families, **resolved})
-
-    def _instances(self, source: str, *section: str) -> str:
-        at = ("task", *section, "instances")
-        if not source.startswith(GENERATE):
-            return self._source.resolve(at, source)
-        try:
-            return GENERATE + family_of(source)
-        except InputError as error:
-            raise GraphError(at, str(error)) from error
 
     def _provider(self, settings: Settings) -> Provider:
         llm, budget = settings.llm, settings.budget
@@ -150,7 +141,7 @@ class _Reader:
 
     def _chain(self, name: str, data: Any) -> Chain:
         at = ("chains", name)
-        written = _validated(_ChainFile, data, at)
+        written = validated(_ChainFile, data, at)
         nodes = {
             key: self._node(node, Role | ChainStep, (*at, "nodes", key))
             for key, node in written.nodes.items()
@@ -165,15 +156,15 @@ class _Reader:
         at = ("nodes", name)
         if not (isinstance(data, dict) and "chain" in data):
             return self._node(data, PopulationStep, at)
-        _check_name(at)
-        breed = _validated(Breed, data, at)
+        check_name(at)
+        breed = validated(Breed, data, at)
         if breed.chain not in chains:
             raise GraphError((*at, "chain"), unknown("chain", breed.chain, chains))
         return breed
 
     def _node(self, data: Any, allowed: Any, at: Location) -> Any:
         """A node is `NAME`, `{role: NAME, OPTION: ...}` or `{step: NAME, OPTION: ...}`."""
-        _check_name(at)
+        check_name(at)
         if isinstance(data, str):
             known = [*registry.installed("role"), *registry.installed("step")]
             if ":" not in data and data not in known:
@@ -188,7 +179,7 @@ class _Reader:
         if not issubclass(found, allowed):
             place = "outside the chains" if issubclass(found, PopulationStep) else "in a chain"
             raise GraphError(at, f"{name} belongs {place}")
-        return _validated(found, options, at)
+        return validated(found, options, at)
 
     def _plugin(self, kind: str, name: str, base: Any, at: Location) -> Any:
         try:
@@ -202,12 +193,22 @@ class _Reader:
         return found
 
 
-def _check_name(at: Location) -> None:
+def instances_at(source: Source, instances: str, *section: str) -> str:
+    at = ("task", *section, "instances")
+    if not instances.startswith(GENERATE):
+        return source.resolve(at, instances)
+    try:
+        return GENERATE + family_of(instances)
+    except InputError as error:
+        raise GraphError(at, str(error)) from error
+
+
+def check_name(at: Location) -> None:
     if at[-1] in (wiring.START, wiring.END) or not re.fullmatch(r"[^\W_][\w-]*", str(at[-1])):
         raise GraphError(at, "a node's name is letters, digits, _ and -, and not start or end")
 
 
-def _validated(model: type[Model], data: Any, at: Location) -> Model:
+def validated(model: type[Model], data: Any, at: Location) -> Model:
     try:
         return model.model_validate(data)
     except ValidationError as error:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from engine.errors import EngineError, InputError
+from lns_model import files
 
 STORE = "run.sqlite"
 INSTANCES = "instances"
@@ -16,9 +17,16 @@ BEST, BEST_SET, FRONT, SUMMARY, REPORT = OUTPUTS
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
+    with locked(folder):
+        _require_ours(folder)
+        yield
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
     """The kernel holds the lock, so it ends with the engine, however that ends."""
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; a run needs a folder")
+        raise InputError(f"{folder} is a file, and a folder is needed")
     folder.mkdir(parents=True, exist_ok=True)
     descriptor = os.open(folder, os.O_RDONLY)
     try:
@@ -26,22 +34,15 @@ def claimed(folder: Path) -> Iterator[None]:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise EngineError(f"another engine is running in {folder}") from None
-        _require_ours(folder)
         yield
     finally:
         os.close(descriptor)
 
 
 def write_whole(path: Path, text: str) -> None:
-    """On a full disk the old file stays. A link in its place is replaced, not followed."""
-    unfinished = path.with_name(f".{path.name}.part")
-    unfinished.unlink(missing_ok=True)
     try:
-        with unfinished.open("x", encoding="utf-8", errors="backslashreplace") as file:
-            file.write(text)
-        unfinished.replace(path)
+        files.write_whole(path, text.encode(errors="backslashreplace"))
     except OSError as error:
-        unfinished.unlink(missing_ok=True)
         raise EngineError(f"cannot write {path}: {error.strerror}") from error
 
 

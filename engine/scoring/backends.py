@@ -85,7 +85,7 @@ def _docker(settings: SandboxSettings, note: Callable[[str], None]) -> Backend:
         note(f"Building the image {tag} on {base}; this happens once")
 
     try:
-        image = ensure_image(client, "fathom-worker", image_files(), arguments, on_build)
+        image = ensure_image(client, "worker", image_files(), arguments, on_build)
     except SandboxError as error:
         raise SandboxError(f"{error} ({BASE_IMAGE_VARIABLE} names another base)") from error
     return DockerBackend(client, image, settings.container_mb, settings.runtime)

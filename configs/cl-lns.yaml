@@ -1,0 +1,15 @@
+# CL-LNS: learn which variables a large neighbourhood search should free, and test the policy.
+seed: 0
+
+task:
+  kind: lns
+  instances: generate:mis # or a folder or glob of .lp and .mps files
+  split: {train: 20, validation: 4, test: 3} # at most; fewer files are shared out
+
+nodes:
+  collect: {step: collect, seconds: 30} # for each instance
+  train: {step: train, loss: cosine, epochs: 8}
+  evaluate: {step: evaluate, seconds: 20, against: [auto, random]}
+
+edges:
+  - start -> collect -> train -> evaluate -> end

@@ -1,0 +1,1 @@
+"""CL-LNS put together: solving, collecting and training."""

@@ -1,0 +1,1 @@
+"""The contrastive policy of CL-LNS. Only training imports torch."""

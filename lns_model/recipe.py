@@ -1,0 +1,17 @@
+"""What a training is asked for, and what it leaves. The host reads this without torch."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+POLICY, CHECKPOINT, PLOT = "policy.safetensors", "checkpoint.safetensors", "loss.svg"
+
+Loss = Literal["cosine", "dot", "imitation"]
+Where = Literal["auto", "docker", "local"]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    loss: Loss = "cosine"
+    epochs: int = 8
+    batch: int = 4
+    seed: int = 0

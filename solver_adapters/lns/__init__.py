@@ -1,0 +1,1 @@
+"""Large neighbourhood search: free some variables of a solution, and let SCIP set them anew."""
