@@ -5,7 +5,7 @@ task:
   kind: diving
   instances: generate:cauctions # or a folder or glob of .lp and .mps files
   # optima: optima.solu         # optional: gaps are otherwise taken against SCIP's divers
-  split: {train: 32, validation: 30, test: 24, tuning: 120} # at most; fewer files are shared out
+  split: {train: 24, validation: 20, test: 20, tuning: 100} # at most; fewer files are shared out
   set_size: 8
   work_penalty: 0.04 # twice the work must close this share of the gap that SCIP leaves
 
