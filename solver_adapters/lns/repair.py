@@ -22,11 +22,11 @@ class Repaired:
     points: list[Floats]
     """Values of the sub-problem's columns, best first."""
     status: str
-    """SCIP's."""
+    """SCIP's, or `error`."""
 
     @property
     def finished(self) -> bool:
-        return self.status != "timelimit"
+        return self.status == "optimal"
 
 
 class Repairer:
@@ -69,7 +69,9 @@ class Repairer:
         model.setParams({"limits/time": seconds, "limits/solutions": 1 if first_only else -1})
         job = self._thread.submit(model.optimizeNogil)
         try:
-            job.result()
+            # PySCIPOpt raises when an LP is numerically too hard, which need not end the search.
+            if job.exception():
+                return Repaired([], "error")
         finally:
             while not job.done():
                 model.interruptSolve()

@@ -47,7 +47,7 @@ class Search:
             self._bandit.record(arm, gain, time.monotonic() - began, finished)
 
     def _step(self, arm: Arm, seconds: float, deadline: float) -> bool:
-        """False if time ran out."""
+        """False if SCIP did not finish."""
         incumbent, size = self._incumbent, round(arm.size)
         everything = size == len(incumbent.integers)
         if everything:

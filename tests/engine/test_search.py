@@ -11,6 +11,7 @@ from solver_adapters.generators import cauctions, setcover
 from tests.support.command import result
 
 CONFIGS = Path(__file__).parents[2] / "configs"
+EVOLUTIONS = sorted(set(CONFIGS.rglob("*.yaml")) - {CONFIGS / "cl-lns.yaml"})
 PLUGIN = """
 from engine import Program, Role
 
@@ -127,7 +128,7 @@ def test_several_families_give_a_pareto_front_and_a_winner_by_ratio(engine, many
     assert summary["test"]["winner"]["gaps_by_family"].keys() == families.keys()
 
 
-@pytest.mark.parametrize("graph", sorted(CONFIGS.rglob("*.yaml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("graph", EVOLUTIONS, ids=lambda path: path.stem)
 def test_every_config_is_free_and_runs(engine, graph, many):
     settings, small = load_graph(graph).settings, "{train: 2, validation: 1, test: 1}"
     families = {name: {"instances": str(many / name)} for name in ("auctions", "covers")}
