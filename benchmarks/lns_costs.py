@@ -20,8 +20,10 @@ import numpy as np
 from lab import print_table
 from pyscipopt import Model
 
-from engine.lns.solving import Record, read_problem, started
-from lns_model.graph import Milp
+from engine.lns.reading import read_problem
+from engine.lns.record import Record
+from engine.lns.solving import started
+from lns_model.graph import Milp, build_graph
 from lns_model.policy import Policy
 from solver_adapters.generators import write_instance
 from solver_adapters.lns.reduction import reduce, whole
@@ -65,8 +67,8 @@ def measure(path, size, policy):
             expected, theirs = timed(copy_and_fix, original, incumbent, freed)
             assert math.isclose(value, expected, rel_tol=1e-6), (value, expected)
             pairs.append((ours, theirs))
-        scores = policy.on(Milp.like(whole(problem)))
-        inference = median(timed(scores, incumbent.window)[1] for _ in range(REPEATS))
+        asked = policy.log_scores, build_graph(Milp.like(whole(problem))), incumbent.window
+        inference = median(timed(*asked)[1] for _ in range(REPEATS))
     return problem.matrix.nnz, *np.mean(pairs, axis=0), inference
 
 

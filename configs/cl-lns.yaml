@@ -4,11 +4,11 @@ seed: 0
 task:
   kind: lns
   instances: generate:mis # or a folder or glob of .lp and .mps files
-  split: {train: 20, validation: 4, test: 3} # at most; fewer files are shared out
+  split: {train: 12, validation: 2, test: 3} # at most; fewer files are shared out
 
 nodes:
-  collect: {step: collect, seconds: 30} # for each instance
-  train: {step: train, loss: cosine, epochs: 8}
+  collect: {step: collect, seconds: 20} # for each instance
+  train: {step: train, loss: cosine, epochs: 4}
   evaluate: {step: evaluate, seconds: 20, against: [auto, random]}
 
 edges:

@@ -149,8 +149,8 @@ def lns_solve(
     destroy: Annotated[
         list[str] | None,
         Option(
-            help="auto (the default), random, graph, lb, lb-relax or a policy. "
-            "If repeated, a bandit shares out the time."
+            help="auto (the default), untrained, random, graph, lb, lb-relax, shipped:FAMILY "
+            "or a policy's file. If repeated, a bandit shares out the time."
         ),
     ] = None,
     time_limit: Annotated[
@@ -170,7 +170,7 @@ def lns_solve(
 def lns_collect(
     instances: Annotated[str, Argument(help="A folder, a glob or generate:FAMILY.")],
     out: Annotated[Path, Option(help="The dataset's folder.")] = Path("dataset"),
-    count: Annotated[int, Option(min=1, max=100_000, help="The most instances to use.")] = 24,
+    count: Annotated[int, Option(min=1, max=100_000, help="The most instances to use.")] = 14,
     seconds: Annotated[
         float, Option(parser=_seconds, metavar="SECONDS", help="For each instance.")
     ] = Effort.seconds,

@@ -1,7 +1,7 @@
 """A trained policy: its file, and its scores. It runs on NumPy, so it is ready at once."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from lns_model.files import UnusableFile, require_format, write_whole
-from lns_model.graph import Milp, build_graph
+from lns_model.graph import Graph
 from lns_model.network import SHAPES, logits
 
 FORMAT = 1
@@ -38,15 +38,9 @@ class Policy:
     def save(self, path: Path) -> None:
         write_tensors(path, "policy", self.weights, self.facts)
 
-    def on(self, milp: Milp) -> Callable[[Sequence[Floats]], Floats]:
-        """From a window of incumbents to the logarithms of the scores."""
-        graph = build_graph(milp)
-
-        def log_scores(window: Sequence[Floats]) -> Floats:
-            answer = logits(self.weights, graph, np.array(window, np.float32)[..., None])
-            return np.asarray(-np.logaddexp(0, -answer[:, 0]), float)
-
-        return log_scores
+    def log_scores(self, graph: Graph, window: Sequence[Floats]) -> Floats:
+        answer = logits(self.weights, graph, np.array(window, np.float32)[..., None])
+        return np.asarray(-np.logaddexp(0, -answer[:, 0]), float)
 
 
 def write_tensors(path: Path, kind: str, tensors: Tensors, facts: dict[str, Any]) -> None:

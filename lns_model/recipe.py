@@ -12,6 +12,6 @@ Where = Literal["auto", "docker", "local"]
 @dataclass(frozen=True)
 class Recipe:
     loss: Loss = "cosine"
-    epochs: int = 8
-    batch: int = 4
+    epochs: int = 4
+    batch: int = 2
     seed: int = 0

@@ -21,7 +21,9 @@ from lns_model.policy import Policy, read_tensors, write_tensors
 from lns_model.recipe import CHECKPOINT, POLICY, Recipe
 from lns_model.samples import VALIDATION, Samples, dataset_files
 
-_LEARNING_RATE, _DECAY, _LEAST_RATE = 3e-3, 0.85, 2e-4
+_LEARNING_RATE, _DECAY, _LEAST_RATE = 3e-3, 0.6, 2e-4
+_FIRST_LOGIT = -3.0
+"""Few variables change in a step. From scores of a half, the sigmoid soon saturates."""
 _WEIGHT_DECAY = 5e-5
 _VALIDATE_ONE_IN = 8
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
@@ -44,6 +46,7 @@ class Learner:
             )
             for name, shape in network.SHAPES.items()
         }
+        self.weights["output.bias"].data += _FIRST_LOGIT
         self._optimiser = torch.optim.AdamW(
             self.weights.values(), _LEARNING_RATE, weight_decay=_WEIGHT_DECAY, fused=True
         )

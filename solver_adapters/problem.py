@@ -1,13 +1,16 @@
 """An instance as arrays, to check a solution without trusting whoever found it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from solver_adapters.reading import InstanceError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 TOLERANCE = 1e-6
 _CONSTRAINT_KINDS = {
@@ -48,13 +51,16 @@ class Problem:
     lower: Floats
     upper: Floats
     integer: NDArray[np.bool_]
-    matrix: csr_array
+    matrix: "csr_array"
     lhs: Floats
     rhs: Floats
 
     @classmethod
     def from_model(cls, model: Any) -> Self:
         """Columns are in the order of `model.getVars()`."""
+        # Not at the top, so that a search has its first solution before SciPy is loaded.
+        from scipy.sparse import csr_array
+
         require_milp(model)
         variables, constraints = model.getVars(), model.getConss()
         column = {id(v): j for j, v in enumerate(variables)}
@@ -65,22 +71,18 @@ class Problem:
             columns += map(column.__getitem__, map(id, model.getConsVars(constraint)))
             values += model.getConsVals(constraint)
             starts.append(len(columns))
-
-        def bounds(numbers: list[float]) -> Floats:
-            array = np.array(numbers, float)
-            return np.where(abs(array) >= model.infinity(), np.copysign(np.inf, array), array)
-
+        lower, upper = bounds_of(model)
         return cls(
             names=[v.name for v in variables],
             maximise=model.getObjectiveSense() == "maximize",
             costs=np.array([v.getObj() for v in variables]),
             offset=model.getObjoffset(),
-            lower=bounds([v.getLbOriginal() for v in variables]),
-            upper=bounds([v.getUbOriginal() for v in variables]),
+            lower=lower,
+            upper=upper,
             integer=np.array([v.vtype() in ("BINARY", "INTEGER") for v in variables]),
             matrix=csr_array((values, columns, starts), (len(constraints), len(variables)), float),
-            lhs=bounds([model.getLhs(c) for c in constraints]),
-            rhs=bounds([model.getRhs(c) for c in constraints]),
+            lhs=_floats(model, map(model.getLhs, constraints)),
+            rhs=_floats(model, map(model.getRhs, constraints)),
         )
 
     @property
@@ -124,6 +126,17 @@ def require_milp(model: Any) -> None:
     if kinds:
         found = ", ".join(_CONSTRAINT_KINDS.get(kind, f"{kind} constraints") for kind in kinds)
         raise InstanceError(f"it has {found}, and Fathom takes linear constraints only")
+
+
+def bounds_of(model: Any) -> tuple[Floats, Floats]:
+    variables = model.getVars()
+    lower = _floats(model, (v.getLbOriginal() for v in variables))
+    return lower, _floats(model, (v.getUbOriginal() for v in variables))
+
+
+def _floats(model: Any, numbers: Iterable[float]) -> Floats:
+    array = np.fromiter(numbers, float)
+    return np.where(abs(array) >= model.infinity(), np.copysign(np.inf, array), array)
 
 
 def _outside(values: Floats, lower: Floats, upper: Floats) -> NDArray[np.bool_]:

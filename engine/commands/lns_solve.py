@@ -4,7 +4,8 @@ from pathlib import Path
 
 from engine.commands import Result
 from engine.errors import InputError
-from engine.lns import solving
+from engine.lns.reading import read_problem
+from engine.lns.record import Record
 from engine.progress import Progress
 from engine.runs.folder import write_whole
 from solver_adapters.problem import Solution
@@ -16,15 +17,21 @@ def solve(
 ) -> Result:
     if output and (is_instance(output) or output.is_dir() or not output.parent.is_dir()):
         raise InputError(f"{output}: --output takes a .sol file, in a folder that exists")
-    methods = solving.methods_named(destroy)
     with Progress() as progress:
 
         def on_better(solution: Solution) -> None:
             progress.status(f"Objective {solution.objective:.10g}", topic="searching")
 
-        record = solving.Record(began, on_better)
+        record = Record(began, on_better)
         try:
-            solving.solve(solving.read_problem(model), methods, record, began + seconds, seed)
+            problem = read_problem(model, record.add)
+            # Only now, since loading the search would delay the first solution.
+            from engine.lns import solving
+
+            solving.solve(problem, solving.methods_named(destroy), record, began + seconds, seed)
+        except InputError:
+            output = None
+            raise
         finally:
             if output and record.best:
                 write_whole(output, record.best.as_text())

@@ -9,7 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from engine.errors import InputError
-from engine.lns.solving import Record, read_problem, started
+from engine.lns.reading import read_problem
+from engine.lns.record import Record
+from engine.lns.solving import started
 from engine.progress import Progress
 from engine.scoring.instances import GENERATE, Instance, family_of, find_files
 from lns_model.files import UnusableFile

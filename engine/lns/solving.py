@@ -1,66 +1,55 @@
-"""One search, from the file to a verified solution."""
+"""One search: its methods by name, and the way to a verified solution."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from importlib.resources import files
 from pathlib import Path
 
 from numpy.random import default_rng
 
 from engine.errors import InputError, unknown
+from engine.lns.record import Record
 from lns_model.files import UnusableFile
-from lns_model.graph import Milp
+from lns_model.graph import Graph, Milp, build_graph
 from lns_model.policy import Policy
-from solver_adapters import reading
 from solver_adapters.lns.destroy import UNTRAINED, Destroy, Scored, Workbench
 from solver_adapters.lns.incumbent import Incumbent
 from solver_adapters.lns.reduction import whole
 from solver_adapters.lns.repair import Repairer
 from solver_adapters.lns.search import Search
 from solver_adapters.lns.start import NoStart, descend, first_solution
-from solver_adapters.problem import Problem, Solution
+from solver_adapters.problem import Problem
 
-AUTO = "auto"
 _SHIPPED = Path(str(files("engine") / "assets/policies"))
 
 Method = Callable[[Workbench], Destroy]
 
 
-@dataclass
-class Record:
-    """What a search has achieved so far. It is whole at any moment, so Ctrl-C loses nothing."""
-
-    began: float
-    on_better: Callable[[Solution], None] = lambda _: None
-    status: str = "no_solution"
-    best: Solution | None = None
-    optimal: bool = False
-    iterations: int = 0
-    trace: list[tuple[float, float]] = field(default_factory=list)
-
-    def add(self, solution: Solution) -> None:
-        self.best, self.status = solution, "solved"
-        self.trace.append((time.monotonic() - self.began, solution.objective))
-        self.on_better(solution)
-
-
-def read_problem(path: Path) -> Problem:
-    try:
-        model = reading.read_model(reading.read_text(path), reading.name_and_format(path)[1])
-        return Problem.from_model(model)
-    except reading.InstanceError as error:
-        raise InputError(f"{path}: {error}") from error
-
-
 def methods_named(names: list[str]) -> list[Method]:
-    """`auto` stands for all the untrained methods."""
-    expanded = (each for name in names for each in (UNTRAINED if name == AUTO else [name]))
-    return [
-        UNTRAINED.get(name) or partial(_scored, _policy(name)) for name in dict.fromkeys(expanded)
-    ]
+    """`untrained` and `auto` each stand for several."""
+    shipped = {f"shipped:{file.stem}": file for file in sorted(_SHIPPED.glob("*.safetensors"))}
+    groups = {"auto": [*UNTRAINED, *shipped], "untrained": [*UNTRAINED]}
+
+    @lru_cache(1)
+    def graph_of(incumbent: Incumbent) -> Graph:
+        return build_graph(Milp.like(whole(incumbent.problem)))
+
+    def scored(policy: Policy, bench: Workbench) -> Destroy:
+        return Scored(bench, lambda window: policy.log_scores(graph_of(bench.incumbent), window))
+
+    def trained(name: str) -> Method:
+        path = shipped.get(name) or Path(name)
+        if not path.is_file():
+            known = unknown("destroy method", name, [*groups, *groups["auto"]])
+            raise InputError(f"{name}: no such file" if path.suffix else known)
+        try:
+            return partial(scored, Policy.load(path))
+        except UnusableFile as error:
+            raise InputError(str(error)) from error
+
+    expanded = dict.fromkeys(each for name in names for each in groups.get(name, [name]))
+    return [UNTRAINED.get(name) or trained(name) for name in expanded]
 
 
 @contextmanager
@@ -82,19 +71,3 @@ def solve(
             record.optimal, record.iterations = search.optimal, search.iterations
     except NoStart as reason:
         record.status = str(reason)
-
-
-def _scored(policy: Policy, bench: Workbench) -> Destroy:
-    return Scored(bench, policy.on(Milp.like(whole(bench.incumbent.problem))))
-
-
-def _policy(name: str) -> Policy:
-    shipped = {f"shipped:{file.stem}": file for file in _SHIPPED.glob("*.safetensors")}
-    path = shipped.get(name) or Path(name)
-    if not path.is_file():
-        known = unknown("destroy method", name, [AUTO, *UNTRAINED, *shipped])
-        raise InputError(f"{name}: no such file" if path.suffix else known)
-    try:
-        return Policy.load(path)
-    except UnusableFile as error:
-        raise InputError(str(error)) from error

@@ -14,8 +14,8 @@ from engine.settings import Section, available_cores
 
 
 class _Split(Section):
-    train: int = Field(default=20, ge=1, le=10_000)
-    validation: int = Field(default=4, ge=1, le=10_000)
+    train: int = Field(default=12, ge=1, le=10_000)
+    validation: int = Field(default=2, ge=1, le=10_000)
     test: int = Field(default=3, ge=1, le=10_000)
 
 

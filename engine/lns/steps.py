@@ -12,6 +12,8 @@ from pydantic import Field
 
 from engine.lns import collecting, plots, solving, training
 from engine.lns.metrics import Contest, standings
+from engine.lns.reading import read_problem
+from engine.lns.record import Record
 from engine.progress import Progress
 from engine.scoring.instances import Instance
 from engine.settings import Section
@@ -22,6 +24,7 @@ from solver_adapters.lns.effort import Effort
 
 DATASET, SEARCHES, CURVES = "dataset", "searches.json", "curves.svg"
 _LEARNT = "policy"
+_Rival = Literal["auto", "untrained", "random", "graph", "lb", "lb-relax"]
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ class Train(Step):
 
 class Evaluate(Step):
     seconds: float = Field(default=20, gt=0, le=1e7)
-    against: list[Literal["auto", "random", "graph", "lb", "lb-relax"]] = Field(default=["auto"])
+    against: list[_Rival] = Field(default=["auto"])
 
     def run(self, site: Site) -> dict[str, Any]:
         """One search at a time, since they are timed."""
@@ -91,8 +94,8 @@ class Evaluate(Step):
         return {"seconds": self.seconds, "methods": standings(contests, self.seconds)}
 
     def _search(self, instance: Instance, name: str, seed: int) -> dict[str, Any]:
-        record = solving.Record(time.monotonic())
-        problem, methods = solving.read_problem(instance.path), solving.methods_named([name])
+        record = Record(time.monotonic())
+        problem, methods = read_problem(instance.path, record.add), solving.methods_named([name])
         solving.solve(problem, methods, record, record.began + self.seconds, seed)
         return {"trace": record.trace, "maximise": problem.maximise}
 

@@ -1,83 +1,93 @@
 """Which destroy method goes next, how much it frees, and for how long."""
 
 import math
-import time
 from dataclasses import dataclass
 
 from solver_adapters.lns.destroy import Destroy
+from solver_adapters.lns.incumbent import Incumbent
 
 _LEAST_SIZE = 5
-_GROWTH, _SHRINKING = 1.08, 0.8
-_QUICK_SECONDS = 0.02
+_GROWTH, _SHRINKING = 1.3, 0.8
+_SIZE_BY_TIME = 0.15
+"""A repair's time grows much faster than its size, so the size follows by this power."""
+_QUICK_SECONDS, _OVERHEAD_PER_NONZERO = 0.02, 2e-8
+_PATIENCE_PER_NONZERO = 1e-4
+"""Seconds before a method that hands SCIP the whole problem may compete with the others."""
 _SHARE_OF_WAIT = 0.1
 _LIMIT_OVER_TARGET = 5
-_EXPLORATION = 0.05
+_EXPLORATION = 0.02
 _MEMORY = 0.25
 """Rewards fade over this share of the time so far."""
 
 
-@dataclass
+@dataclass(frozen=True)
+class Outcome:
+    gain: float
+    finished: bool
+    """False if SCIP ran out of time."""
+    repair_seconds: float
+
+
 class Arm:
     """A destroy method, with its size of neighbourhood and its record."""
 
-    destroy: Destroy
-    most: int
-    opens_at: float = 0.0
-    size: float = 0.0
-    least_seconds: float = _QUICK_SECONDS
-    has_finished: bool = False
-    gain: float = 0.0
-    seconds: float = 0.0
+    def __init__(self, destroy: Destroy, incumbent: Incumbent) -> None:
+        self.destroy, self._most = destroy, len(incumbent.integers)
+        self.gain = self.seconds = 0.0
+        self.size = destroy.first_share * self._most
+        self.scale(1)
+        nonzeros = incumbent.columns.nnz
+        self.opens_at = destroy.takes_whole_problem * _PATIENCE_PER_NONZERO * nonzeros
+        self._floor = _QUICK_SECONDS + _OVERHEAD_PER_NONZERO * (nonzeros + 10 * len(incumbent.x))
+        self.quick_seconds = self._floor
+        # Then a repair may be slow however little is freed.
+        self._calibrating = destroy.takes_whole_problem or len(incumbent.continuous) > 0
 
-    def __post_init__(self) -> None:
-        self.resize(1, self.destroy.first_share * self.most)
+    def scale(self, factor: float) -> None:
+        self.size = min(max(factor * self.size, _LEAST_SIZE), self._most)
 
-    def resize(self, factor: float, size: float | None = None) -> None:
-        self.size = min(max(factor * (size or self.size), _LEAST_SIZE), self.most)
+    def calibrate(self, outcome: Outcome) -> None:
+        seconds, finished = outcome.repair_seconds, outcome.finished
+        if self._calibrating:
+            self._calibrating = not finished
+            self.quick_seconds = max(self.quick_seconds, seconds / (1 if finished else 2))
+        elif finished:
+            self.quick_seconds = min(self.quick_seconds, max(self._floor, 1.5 * seconds))
 
 
 class Bandit:
-    """Arms share the time in proportion to their recent gain for each second.
+    """Arms share the time by the square of their recent gain for each second.
 
-    Neighbourhoods grow while they fail quickly and shrink when they fail slowly. What counts as
-    quick grows with the wait for an improvement, so a search that is stuck turns into a full solve.
+    Neighbourhoods grow while repairs are quick and shrink when they are slow. What counts as quick
+    grows with the wait for a gain, so a search that is stuck turns into a full solve.
     """
 
     def __init__(self, arms: list[Arm]) -> None:
         self._arms = arms
-        self._began = self._improved_at = time.monotonic()
-        self._usual_wait = 0.0
+        self._elapsed = self._wait = self._usual_wait = 0.0
 
     def next(self) -> tuple[Arm, float]:
         """The arm, and the most seconds that it may take."""
-        elapsed = time.monotonic() - self._began
-        arms = [arm for arm in self._arms if arm.opens_at <= elapsed] or self._arms
-        rates = [arm.gain / (arm.seconds or 1) for arm in arms]
-        shares = (rate / (sum(rates) or 1) + _EXPLORATION for rate in rates)
+        arms = [arm for arm in self._arms if arm.opens_at <= self._elapsed] or self._arms
+        merits = [(arm.gain / (arm.seconds or 1)) ** 2 for arm in arms]
+        shares = (merit / (sum(merits) or 1) + _EXPLORATION for merit in merits)
         arm = min(zip(arms, shares, strict=True), key=lambda pair: pair[0].seconds / pair[1])[0]
         return arm, _LIMIT_OVER_TARGET * self._target(arm)
 
-    def record(self, arm: Arm, gain: float, seconds: float, finished: bool) -> None:
-        now = time.monotonic()
-        if not arm.has_finished:
-            # Some problems are slow however little is freed.
-            arm.has_finished = finished
-            arm.least_seconds = max(arm.least_seconds, seconds / (1 if finished else 2))
-        elif finished:
-            arm.least_seconds = min(arm.least_seconds, max(_QUICK_SECONDS, 2 * seconds))
-        if not finished:
-            arm.resize(_SHRINKING)
-        elif not gain:
-            arm.resize(_GROWTH if seconds < self._target(arm) else 1 / _GROWTH)
-        if gain:
-            self._usual_wait += (now - self._improved_at - self._usual_wait) / 4
-            self._improved_at = now
-        fading = math.exp(-seconds / (_MEMORY * (now - self._began + 1)))
+    def record(self, arm: Arm, outcome: Outcome, seconds: float) -> None:
+        arm.calibrate(outcome)
+        factor = (self._target(arm) / (outcome.repair_seconds + 1e-9)) ** _SIZE_BY_TIME
+        arm.scale(min(max(factor, _SHRINKING), _GROWTH) if outcome.finished else _SHRINKING)
+        self._elapsed += seconds
+        self._wait += seconds
+        if outcome.gain:
+            self._usual_wait += (self._wait - self._usual_wait) / 4
+            self._wait = 0.0
+        fading = math.exp(-seconds / (_MEMORY * (self._elapsed + 1)))
         for other in self._arms:
             other.gain, other.seconds = fading * other.gain, fading * other.seconds
-        arm.gain += gain
+        arm.gain += outcome.gain
         arm.seconds += seconds
 
     def _target(self, arm: Arm) -> float:
-        wait = max(self._usual_wait, time.monotonic() - self._improved_at)
-        return arm.least_seconds + _SHARE_OF_WAIT * wait
+        return arm.quick_seconds + _SHARE_OF_WAIT * max(self._usual_wait, self._wait)

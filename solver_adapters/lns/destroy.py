@@ -17,7 +17,8 @@ Scores = Callable[[Sequence[Floats]], Floats]
 """From the window of incumbents to the logarithm of each variable's score."""
 
 _SEARCH_PER_INFERENCE = 4
-_SHARPNESS = 1.0
+_SPREAD = 1.8
+_MANY_OVER_FEW = 12
 
 
 @dataclass(frozen=True)
@@ -111,24 +112,41 @@ class LocalBranchingRelaxed(Destroy):
 
 
 class Scored(Destroy):
-    """A policy's highest scores, then draws in proportion to them until it is asked again."""
+    """A policy's highest scores until they fail to gain; from then on, draws weighted by them."""
 
     def __init__(self, bench: Workbench, scores: Scores) -> None:
         super().__init__(bench)
         self._scores = scores
         self._scored: Floats | None = None
         self._due = 0.0
+        self._greedy_below = np.inf
 
     def choose(self, size: int, deadline: float) -> Neighbourhood:
         incumbent, began = self._incumbent, time.monotonic()
-        if self._scored is incumbent.x or began < self._due:
-            # The highest after Gumbel noise are a draw without replacement.
-            noise = self._rng.gumbel(size=len(self._keys))
-            return self._best(_SHARPNESS * self._keys + noise, size)
-        self._keys: Floats = self._scores(incumbent.window)[incumbent.integers]
-        self._scored = incumbent.x
-        self._due = began + (1 + _SEARCH_PER_INFERENCE) * (time.monotonic() - began)
-        return self._best(self._keys, size)
+        if self._scored is not incumbent.x and began >= self._due:
+            self._keys = self._weighed(self._scores(incumbent.window)[incumbent.integers])
+            self._scored = incumbent.x
+            self._due = began + (1 + _SEARCH_PER_INFERENCE) * (time.monotonic() - began)
+            if incumbent.value < self._greedy_below:
+                self._greedy_below = incumbent.value
+                return self._best(self._keys, size)
+        self._greedy_below = -np.inf
+        # The highest after Gumbel noise are a draw without replacement.
+        return self._best(self._keys + self._rng.gumbel(size=len(self._keys)), size)
+
+    def _weighed(self, log_scores: Floats) -> Floats:
+        """Logarithms of weights. Each loss has a scale of its own, so only the shape is kept.
+
+        A solution is made of few variables (the chosen sets, the winning bids). Each of those that
+        is freed makes the repair much harder, and needs many of the others to take its place.
+        """
+        incumbent = self._incumbent
+        keys: Floats = _SPREAD * log_scores / (log_scores.std() or 1)
+        lowest = (incumbent.x <= incumbent.problem.lower)[incumbent.integers]
+        many = lowest if lowest.mean() > 0.5 else ~lowest
+        for side, weight in ((many, _MANY_OVER_FEW), (~many, 1)):
+            keys[side] += np.log(weight) - np.logaddexp.reduce(keys[side])
+        return keys
 
 
 UNTRAINED: dict[str, Callable[[Workbench], Destroy]] = {

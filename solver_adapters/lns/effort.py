@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Effort:
-    seconds: float = 30
+    seconds: float = 20
     """For an instance."""
     expert_seconds: float = 0.4
     """For one step of local branching."""

@@ -20,6 +20,7 @@ MOST_POSITIVES, NEGATIVES_PER_POSITIVE = 10, 9
 _FIRST_SWAP = 0.05
 _SOLVES_PER_STEP = 4
 _GROWTH, _SHRINKING = 1.1, 0.75
+_HEAT = 0.3
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,9 @@ class Expert:
         self._stuck = False
 
     def lessons(self, deadline: float) -> Iterator[Lesson]:
-        """Along one descent. It ends early where nothing in the ball is better."""
+        """Along one walk. It ends early where nothing in the ball is better."""
         search = Search(self._bench, [Random])
-        while self._count and not (self._stuck or search.optimal) and time.monotonic() < deadline:
+        while self._count and not self._stuck and time.monotonic() < deadline:
             until = min(deadline, time.monotonic() + self._effort.expert_seconds)
             points = sorted(self._better_points(until), key=self._incumbent.gain, reverse=True)
             if points:
@@ -49,8 +50,9 @@ class Expert:
                     yield lesson
                 self._incumbent.offer(points[0])
             elif not self._effort.whole:
-                # Plain search drifts along a plateau, to where the expert may do better.
-                search.run(min(deadline, time.monotonic() + self._effort.expert_seconds / 2))
+                # Off the local optimum, to where there is something to learn again.
+                until = min(deadline, time.monotonic() + self._effort.expert_seconds / 2)
+                search.anneal(until, _HEAT)
 
     def _better_points(self, deadline: float) -> Iterator[Floats]:
         incumbent = self._incumbent
@@ -100,7 +102,7 @@ class Expert:
         rng, best = self._bench.rng, positives[0]
         outsiders = np.setdiff1d(self._incumbent.integers, best)
         wanted, share = NEGATIVES_PER_POSITIVE * len(positives), _FIRST_SWAP
-        deadline = time.monotonic() + self._effort.expert_seconds
+        deadline = time.monotonic() + self._effort.expert_seconds / 2
         negatives: list[Indices] = []
         for _ in range(3 * wanted + 10):
             swaps = min(int(np.ceil(share * len(best))), len(outsiders))

@@ -1,4 +1,4 @@
-"""The best solution so far, and the few before it."""
+"""The solution that the search is at, the few before it, and the best so far."""
 
 from collections.abc import Callable
 from math import inf
@@ -28,9 +28,10 @@ class Incumbent:
         movable = problem.lower < problem.upper
         self.integers = np.flatnonzero(movable & problem.integer)
         self.continuous = np.flatnonzero(movable & ~problem.integer)
-        self.value = inf
+        self.value = self._best_value = inf
+        self.best = first
         self.window = [first.values] * WINDOW
-        """The present point, then those that the last improvements replaced."""
+        """The present point, then those that the last changes of value replaced."""
         self._on_better = on_better
         self.offer(first.values)
 
@@ -41,20 +42,31 @@ class Incumbent:
     def gain(self, point: Floats) -> float:
         """How much better `point` is. Rounding errors count as nothing."""
         gain = self.value - float(self.costs @ point)
-        return gain if abs(gain) >= _NOISE * max(1, abs(self.value)) else 0.0
+        return gain if abs(gain) >= self._rounding else 0.0
 
-    def offer(self, point: Floats) -> bool:
+    @property
+    def _rounding(self) -> float:
+        return _NOISE * max(1, abs(self.value))
+
+    def changed(self, columns: Indices, values: Floats) -> Floats:
+        point = self.x.copy()
+        point[columns] = values
+        return point
+
+    def offer(self, point: Floats, even_if_worse: bool = False) -> bool:
         """Move there if it is feasible and no worse. True if it is better."""
         try:
             solution = self.problem.verify(point)
         except Infeasible:
             return False
         gain = self.gain(solution.values)
-        if gain < 0:
+        if gain < 0 and not even_if_worse:
             return False
         self.window = [solution.values, *(self.window[:-1] if gain else self.window[1:])]
         self.activity: Floats = self.problem.matrix @ self.x
         if gain:
             self.value = float(self.costs @ self.x)
+        if self._best_value - self.value >= self._rounding:
+            self.best, self._best_value = solution, self.value
             self._on_better(solution)
         return gain > 0

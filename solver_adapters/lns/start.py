@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from solver_adapters.lns.corners import corners
 from solver_adapters.lns.incumbent import Incumbent
 from solver_adapters.lns.reduction import whole
 from solver_adapters.lns.repair import Repairer
@@ -20,10 +21,9 @@ class NoStart(Exception):
 
 def first_solution(problem: Problem, deadline: float) -> Solution:
     """A corner of the bounds if one is feasible, else SCIP's first."""
-    zero = np.zeros(len(problem.costs)).clip(problem.lower, problem.upper)
-    for corner in (zero, problem.lower, problem.upper):
+    for corner in corners(problem.lower, problem.upper):
         with suppress(Infeasible):
-            return problem.verify(np.where(np.isfinite(corner), corner, zero))
+            return problem.verify(corner)
     with Repairer(quick=False) as repairer:
         repaired = repairer.solve(whole(problem), None, deadline, pool=10)
     if repaired.status not in _PROVED:

@@ -47,8 +47,9 @@ def test_numpy_on_one_state_agrees_with_torch_on_a_batch():
     samples = Samples(milp, [State.of(window, [[1, 2]], [[3, 11]]) for window in windows])
     batch = Instance(samples, CPU).batch(torch.arange(4))
     expected = torch.nn.functional.logsigmoid(learner.logits(batch)).numpy(force=True)
-    scores = Policy(learner.arrays(False), {}).on(milp)
-    assert np.array([scores(window) for window in windows]) == pytest.approx(expected, abs=1e-4)
+    policy, graph = Policy(learner.arrays(False), {}), build_graph(milp)
+    scores = [policy.log_scores(graph, window) for window in windows]
+    assert np.array(scores) == pytest.approx(expected, abs=1e-4)
     assert batch.negatives[2, 0].nonzero().ravel().tolist() == [3, 11]
 
 

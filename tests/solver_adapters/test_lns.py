@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 
 from solver_adapters.generators import cauctions, setcover
 from solver_adapters.lns import destroy
-from solver_adapters.lns.bandit import Arm, Bandit
+from solver_adapters.lns.bandit import Arm, Bandit, Outcome
+from solver_adapters.lns.corners import feasible_corner
 from solver_adapters.lns.effort import Effort
 from solver_adapters.lns.expert import Expert
 from solver_adapters.lns.incumbent import Incumbent
@@ -102,6 +103,48 @@ def test_only_feasible_points_that_are_no_worse_get_in():
         assert np.array(bench.incumbent.window).tolist() == [[0, 0, 1], [0, 1, 0], [0, 0, 0]]
 
 
+def test_a_worse_point_is_visited_on_request_and_never_reported():
+    problem, heard = parsed("max\n a + 2 b + 3 c\nst\n a + b + c <= 1\nbinary\n a b c\nend\n"), []
+    incumbent = Incumbent(problem, problem.verify(np.eye(3)[1]), heard.append)
+    visited = []
+    for point in ([1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0]):
+        incumbent.offer(np.array(point, float), even_if_worse=True)
+        visited.append(-incumbent.value)
+    assert visited == [1, 1, 2, 3, 0]
+    assert [solution.objective for solution in heard] == [2, 3]
+    assert incumbent.best is heard[-1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_annealing_leaves_an_optimum_and_keeps_it_as_the_best(seed, monkeypatch):
+    with bench_at(*mixed(seed)) as bench:
+        incumbent = bench.incumbent
+        Search(bench, [destroy.Random]).improve(far(), far())
+        optimum, offer, values = incumbent.value, incumbent.offer, []
+
+        def watched(point, **options):
+            offer(point, **options)
+            values.append(incumbent.value)
+            if len(values) == 40:
+                raise TimeoutError
+
+        monkeypatch.setattr(incumbent, "offer", watched)
+        with pytest.raises(TimeoutError):
+            Search(bench, [destroy.Random]).anneal(far(), 2)
+        assert max(values) > optimum + 0.1
+        assert incumbent.costs @ incumbent.best.values == pytest.approx(optimum)
+
+
+@pytest.mark.parametrize(
+    ("rows", "objective"), [("a + b <= 1", 5), ("a + b >= 1", 10), ("a + b = 1", None)]
+)
+def test_scip_finds_the_corner_that_is_feasible(rows, objective):
+    text = f"max\n 2 a + 3 b + 5\nst\n {rows}\nbinary\n a b\nend\n"
+    corner = feasible_corner(read_model(text.encode(), "lp"))
+    assert (corner and corner.objective) == objective
+    assert not corner or parsed(text).verify(corner.values).objective == objective
+
+
 def test_local_branching_changes_no_more_than_its_radius():
     with bench_at(parsed(setcover(default_rng(0), 30, 60, 0.1))) as bench:
         sub = reduce(bench.incumbent, bench.incumbent.integers)
@@ -122,13 +165,26 @@ def test_graph_neighbourhoods_are_connected():
 
 
 def test_a_policy_is_followed_greedily_once_and_then_sampled():
-    with bench_at(mixed(0)[0]) as bench:
+    with bench_at(parsed(cauctions(default_rng(0), 10, 30))) as bench:
         asked = []
         scored = destroy.Scored(bench, lambda window: asked.append(window) or -np.arange(30) / 9)
         first, *later = (set(scored.choose(5, far()).freed) for _ in range(6))
         assert first == set(bench.incumbent.integers[:5])
         assert len(set(map(frozenset, later))) == 5
         assert len(asked) == 1
+
+
+def test_a_policys_draws_do_not_depend_on_its_scale_and_spare_the_few_chosen_variables():
+    problem, draws = parsed(setcover(default_rng(0), 100, 400)), []
+    for scale, shift in ((1, 0), (30, -5)):
+        with bench_at(problem) as bench:
+            bench.incumbent.offer(descend(bench.incumbent, far()))
+            x = bench.incumbent.x
+            scores = scale * (x + default_rng(1).random(400)) + shift
+            scored = destroy.Scored(bench, lambda _, scores=scores: scores)
+            draws.append([set(scored.choose(40, far()).freed) for _ in range(20)])
+    assert draws[0] == draws[1]
+    assert 0 < np.mean([x[list(freed)].mean() for freed in draws[0][1:]]) < 0.2
 
 
 def test_a_neighbourhood_that_failed_is_not_solved_again(monkeypatch):
@@ -144,18 +200,18 @@ def test_a_neighbourhood_that_failed_is_not_solved_again(monkeypatch):
             return solve(sub, start, far())
 
         monkeypatch.setattr(bench.repairer, "solve", watched)
-        Search(bench, [Stubborn]).run(far())
+        Search(bench, [Stubborn]).improve(far(), far())
         assert 2 <= len(seen) == len(set(seen))
 
 
 def test_the_bandit_gives_its_time_to_the_best_gain_for_each_second():
     with bench_at(mixed(0)[0]) as bench:
-        quick, slow = (Arm(destroy.Random(bench), 1000) for _ in range(2))
+        quick, slow = (Arm(destroy.Random(bench), bench.incumbent) for _ in range(2))
     bandit, spent = Bandit([quick, slow]), {id(quick): 0, id(slow): 0}
     for _ in range(300):
         arm, _ = bandit.next()
         gain, seconds = (1, 0.001) if arm is quick else (2, 0.02)
-        bandit.record(arm, gain, seconds, finished=True)
+        bandit.record(arm, Outcome(gain, True, seconds), seconds)
         spent[id(arm)] += seconds
     assert spent[id(quick)] > 3 * spent[id(slow)] > 0
 
