@@ -10,6 +10,7 @@ from torch.nn import functional
 from lns_model.batches import Batch
 
 TEMPERATURE = 0.07
+_ABSENT = -1e4
 
 
 def info_nce(logits: Tensor, batch: Batch, cosine: bool) -> Tensor:
@@ -25,6 +26,21 @@ def info_nce(logits: Tensor, batch: Batch, cosine: bool) -> Tensor:
     rivals = likeness(batch.negatives).masked_fill(~_present(batch.negatives), -torch.inf)
     losses = functional.softplus(rivals.logsumexp(-1, keepdim=True) - likeness(batch.positives))
     return _mean_of(losses, _present(batch.positives))
+
+
+def member_nce(logits: Tensor, batch: Batch) -> Tensor:
+    """Each variable that a positive changes must outscore all those that none does.
+
+    Whole actions teach only which variables are likelier than most, but a neighbourhood reaches
+    far below those, and needs their order too.
+    """
+    log_scores, counts = functional.logsigmoid(logits), batch.positives.sum(1)
+    rivals = log_scores.masked_fill((counts > 0) | ~batch.integer.bool(), _ABSENT)
+    return _mean_of(functional.softplus(rivals.logsumexp(-1, keepdim=True) - log_scores), counts)
+
+
+def contrastive(logits: Tensor, batch: Batch, cosine: bool) -> Tensor:
+    return info_nce(logits, batch, cosine) + member_nce(logits, batch)
 
 
 def imitation(logits: Tensor, batch: Batch) -> Tensor:
@@ -57,7 +73,7 @@ def _mean_of(values: Tensor, counted: Tensor) -> Tensor:
 
 
 LOSSES: dict[str, Callable[[Tensor, Batch], Tensor]] = {
-    "cosine": partial(info_nce, cosine=True),
-    "dot": partial(info_nce, cosine=False),
+    "cosine": partial(contrastive, cosine=True),
+    "dot": partial(contrastive, cosine=False),
     "imitation": imitation,
 }

@@ -10,7 +10,7 @@ _LEAST_SIZE = 5
 _GROWTH, _SHRINKING = 1.3, 0.8
 _SIZE_BY_TIME = 0.15
 """A repair's time grows much faster than its size, so the size follows by this power."""
-_QUICK_SECONDS, _OVERHEAD_PER_NONZERO = 0.02, 2e-8
+_QUICK_SECONDS, _OVERHEAD_PER_NONZERO = 0.03, 2e-8
 _PATIENCE_PER_NONZERO = 1e-4
 """Seconds before a method that hands SCIP the whole problem may compete with the others."""
 _SHARE_OF_WAIT = 0.1

@@ -1,6 +1,8 @@
 import os
 import shutil
 import signal
+import time
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -11,10 +13,15 @@ from safetensors.numpy import save_file
 
 from engine.lns.container import training_image
 from engine.lns.metrics import Contest, standings
+from engine.lns.record import Record
+from engine.lns.solving import methods_named, started
 from lns_model.losses import LOSSES
 from lns_model.policy import Policy
 from lns_model.recipe import Loss
-from solver_adapters.generators import cauctions, sparse_indset
+from solver_adapters.generators import cauctions, setcover, sparse_indset, vertex_cover
+from solver_adapters.lns.reduction import whole
+from solver_adapters.lns.repair import within
+from solver_adapters.problem import Problem
 from solver_adapters.reading import read_model
 from tests.support.command import Engine
 
@@ -57,6 +64,31 @@ def test_a_general_milp_is_solved_and_written(engine):
 def test_a_model_without_an_optimum_says_so(engine, rows, status):
     (engine.folder / "m.lp").write_text(f"max\n a\nst\n {rows}\ngeneral\n a b\nend\n")
     assert engine("lns", "solve", "m.lp", "--json")["status"] == status
+
+
+@pytest.mark.parametrize("family", ["mvc", "mis", "ca", "sc"])
+def test_a_shipped_policy_favours_the_variables_of_good_moves(family):
+    make = {
+        "mvc": partial(vertex_cover, nodes=200, affinity=14),
+        "mis": partial(sparse_indset, nodes=300),
+        "ca": partial(cauctions, items=100, bids=200),
+        "sc": partial(setcover, rows=200, columns=400),
+    }[family]
+    problem = Problem.from_model(read_model(make(default_rng(0)).encode(), "lp"))
+    (method,), forever = methods_named([f"shipped:{family}"]), time.monotonic() + 600
+    with started(problem, Record(0), forever, 0) as bench:
+        start, count = bench.incumbent.x, len(problem.costs) // 2
+        freed = method(bench).choose(count, forever).freed
+        sub = within(whole(problem), start, 8)
+        (better,) = bench.repairer.solve(sub, start, forever).points
+    assert np.isin(np.flatnonzero(abs(better - start) > 0.5), freed).mean() > 0.7
+
+
+def test_a_refused_method_leaves_the_output_as_it_was(engine):
+    (engine.folder / "m.lp").write_text("max\n a\nst\n a <= 1\nbinary\n a\nend\n")
+    (engine.folder / "m.sol").write_text("mine")
+    engine("lns", "solve", "m.lp", "--output", "m.sol", "--destroy", "shipped:tsp", code=2)
+    assert (engine.folder / "m.sol").read_text() == "mine"
 
 
 def test_ctrl_c_keeps_the_best_solution(engine):
@@ -111,11 +143,11 @@ def test_a_policy_learns_and_steers_a_search(engine, dataset):
 def test_a_resumed_training_ends_where_an_unbroken_one_does(engine, dataset):
     for out, epochs in (("whole", 2), ("parts", 1), ("parts", 2)):
         train(engine, dataset, "--out", out, "--epochs", epochs, "--loss", "imitation")
-    whole, parts = (
+    unbroken, parts = (
         Policy.load(engine.folder / f"{d}/policy.safetensors") for d in ("whole", "parts")
     )
-    assert whole.facts["epochs"] == parts.facts["epochs"] == 2
-    assert all(np.allclose(whole.weights[k], parts.weights[k], atol=1e-6) for k in whole.weights)
+    assert unbroken.facts["epochs"] == parts.facts["epochs"] == 2
+    assert all(np.allclose(w, parts.weights[k], atol=1e-6) for k, w in unbroken.weights.items())
     assert "another loss" in train(engine, dataset, "--out", "parts", code=2)["error"]
 
 

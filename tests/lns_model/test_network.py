@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from lns_model import network
 from lns_model.batches import Batch, Instance
 from lns_model.graph import Milp, build_graph
-from lns_model.losses import LOSSES, TEMPERATURE, ranking
+from lns_model.losses import LOSSES, TEMPERATURE, info_nce, ranking
 from lns_model.policy import Policy
 from lns_model.samples import Samples, State
 from lns_model.training import Learner
@@ -66,5 +66,7 @@ def test_info_nce_is_the_papers_formula(loss):
 
     rivals = sum(map(weight, negatives[0, :2]))
     expected = np.mean([-np.log(weight(a) / (weight(a) + rivals)) for a in positives[0, :2]])
-    assert LOSSES[loss](logits, batch).item() == pytest.approx(expected, rel=1e-4)
+    assert info_nce(logits, batch, loss == "cosine").item() == pytest.approx(expected, rel=1e-4)
+    members = np.mean([-np.log(float(s / (s + scores[2:].sum()))) for s in scores[[0, 0, 1]]])
+    assert LOSSES[loss](logits, batch).item() == pytest.approx(expected + members, rel=1e-4)
     assert ranking(logits, batch).item() == 0.75

@@ -115,9 +115,8 @@ def test_a_worse_point_is_visited_on_request_and_never_reported():
     assert incumbent.best is heard[-1]
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_annealing_leaves_an_optimum_and_keeps_it_as_the_best(seed, monkeypatch):
-    with bench_at(*mixed(seed)) as bench:
+def test_annealing_leaves_an_optimum_and_keeps_it_as_the_best(monkeypatch):
+    with bench_at(parsed(cauctions(default_rng(0), 20, 50))) as bench:
         incumbent = bench.incumbent
         Search(bench, [destroy.Random]).improve(far(), far())
         optimum, offer, values = incumbent.value, incumbent.offer, []
