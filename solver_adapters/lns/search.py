@@ -21,6 +21,7 @@ _MOST_ANNEALING, _LEAST_ANNEALING = 0.9, 0.2
 """Shares of a round."""
 _HEAT, _STEPS_TO_COOL = 0.25, 400
 """The relative noise on costs, and the steps that it takes to recover from that much."""
+_LEAST_STEPS = 40
 
 Step = Callable[[Arm, float], Outcome]
 
@@ -54,11 +55,12 @@ class Search:
         while not self._exhausted and (now := time.monotonic()) < deadline:
             seconds = 2 * seconds if now + 4 * seconds < deadline else deadline - now
             steps, before = share * seconds * self.iterations / (now - began), incumbent.value
-            self.anneal(now + share * seconds, _HEAT * min(1, steps / _STEPS_TO_COOL) ** 0.5)
-            incumbent.offer(incumbent.best.values)
-            helped = incumbent.value < before
+            if steps >= _LEAST_STEPS:
+                self.anneal(now + share * seconds, _HEAT * min(1, steps / _STEPS_TO_COOL) ** 0.5)
+                incumbent.offer(incumbent.best.values)
+                helped = incumbent.value < before
+                share = _MOST_ANNEALING if helped else max(0.7 * share, _LEAST_ANNEALING)
             self.improve(now + seconds, deadline)
-            share = _MOST_ANNEALING if helped else max(0.7 * share, _LEAST_ANNEALING)
 
     def improve(self, until: float, deadline: float) -> None:
         """Never to a worse solution. The last repair may go on to the deadline."""
