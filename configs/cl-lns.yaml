@@ -9,7 +9,7 @@ task:
 nodes:
   collect: {step: collect, seconds: 20} # for each instance
   train: {step: train, loss: cosine, epochs: 4}
-  evaluate: {step: evaluate, seconds: 20, against: [auto, random]}
+  evaluate: {step: evaluate, seconds: 20, against: [untrained, random]}
 
 edges:
   - start -> collect -> train -> evaluate -> end

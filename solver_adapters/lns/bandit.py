@@ -39,7 +39,7 @@ class Arm:
         nonzeros = incumbent.columns.nnz
         self.opens_at = destroy.takes_whole_problem * _PATIENCE_PER_NONZERO * nonzeros
         self._floor = _QUICK_SECONDS + _OVERHEAD_PER_NONZERO * (nonzeros + 10 * len(incumbent.x))
-        self.quick_seconds = self._floor
+        self.quick_seconds: float = self._floor
         # Then a repair may be slow however little is freed.
         self._calibrating = destroy.takes_whole_problem or len(incumbent.continuous) > 0
 

@@ -177,7 +177,7 @@ def test_a_graph_collects_trains_and_tests_on_a_users_folder(engine, dataset):
         *("nodes.train.where=local", "nodes.train.epochs=1", "nodes.evaluate.seconds=0.5"),
     )
     summary = engine.run(*settings)
-    assert list(summary["evaluate"]["methods"]) == ["policy", "auto", "random"]
+    assert list(summary["evaluate"]["methods"]) == ["policy", "untrained", "random"]
     assert min(row["gap"] for row in summary["evaluate"]["methods"].values()) < 100
     assert len({name for names in summary["instances"].values() for name in names}) == 4
     assert "Primal gap" in (engine.folder / "out/curves.svg").read_text()
