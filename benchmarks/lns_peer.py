@@ -13,7 +13,8 @@ IMPROVEMENT = re.compile(r"(?:^better|obj\*:|^#\d+ +\S+s +best:) *([-+.\de]+)")
 
 
 def better(objective):
-    print("\nbetter", objective, flush=True)
+    if objective is not None:
+        print("\nbetter", objective, flush=True)
 
 
 def watch(model, objective):
@@ -79,7 +80,13 @@ def balans(path, seconds):
 
     def watched(*arguments, **options):
         mip = create(*arguments, **options)
-        watch(mip.model, lambda solution: solution[mip.org_objective_fn])
+        binary = next(variable for variable in mip.variables if variable.vtype() == "BINARY")
+
+        def objective(solution):
+            # It also solves the LP relaxation in this model.
+            return solution[mip.org_objective_fn] if binary.vtype() == "BINARY" else None
+
+        watch(mip.model, objective)
         return mip
 
     solver.create_mip_solver = watched
