@@ -8,7 +8,9 @@
 import re
 import sys
 
-IMPROVEMENT = re.compile(r"(?:^better|obj\*:|^#\d+ +\S+s +best:) *([-+.\de]+)")
+IMPROVEMENT = re.compile(
+    r"^(?:better|c \[ *(?P<stamp>[.\d]+)\] obj\*:|#\d+ +\S+s +best:) *(?P<objective>[-+.\de]+)"
+)
 """Our line, Local-MIP's or CP-SAT's."""
 
 

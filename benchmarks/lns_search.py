@@ -10,12 +10,10 @@ Each search runs alone on one core, and is kept in DIR, so the same command resu
 import argparse
 import json
 import os
-import pty
 import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 
@@ -38,20 +36,19 @@ SCREENING_SHARE = 1 / 6
 
 
 def peer_trace(python, peer, path, seconds):
-    """On a terminal, so that no line waits in a buffer."""
-    reader, writer = pty.openpty()
+    """Local-MIP holds lines back, some until it ends. So it may end, and its own times count."""
     command = [python, Path(__file__).with_name("lns_peer.py"), peer, path, str(seconds)]
-    began, trace = time.monotonic(), []
-    with subprocess.Popen(command, stdout=writer) as process, open(reader) as lines:
-        os.close(writer)
-        (timer := threading.Timer(seconds, process.kill)).start()
-        with suppress(OSError):  # How a terminal ends.
-            for line in lines:
-                if match := IMPROVEMENT.search(line):
-                    trace.append((time.monotonic() - began, float(match[1])))
+    began, stamped = time.monotonic(), peer == "localmip"
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        (timer := threading.Timer(seconds * (1 + stamped), process.kill)).start()
+        matches = filter(None, map(IMPROVEMENT.search, process.stdout))
+        heard = [(time.monotonic() - began, match) for match in matches]
         timer.cancel()
     assert process.returncode in (0, -9), f"{peer} failed on {path}"
-    return trace
+    if stamped and heard:
+        start = min(at - float(match["stamp"]) for at, match in heard)
+        heard = [(start + float(match["stamp"]), match) for _, match in heard]
+    return [(at, float(match["objective"])) for at, match in heard]
 
 
 def trace_from_start(method, path, seconds):
