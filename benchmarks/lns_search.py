@@ -1,7 +1,8 @@
 """The search beside other solvers, and trained policies beside the untrained methods.
 
-    python benchmarks/lns_search.py IMITATION [--peers PYTHON] [--seconds S] [--work DIR]
+    python benchmarks/lns_search.py [--peers PYTHON] [--imitation IMITATION] [--work DIR]
 
+Each of the first two options adds its comparison.
 IMITATION is a folder with `FAMILY.safetensors`, trained with `--loss imitation` on the datasets of
 the shipped policies. PYTHON has the packages highspy, ortools, localmip and balans.
 Each search runs alone on one core, and is kept in DIR, so the same command resumes.
@@ -11,7 +12,6 @@ import argparse
 import json
 import os
 import subprocess
-import sys
 import threading
 import time
 from pathlib import Path
@@ -63,10 +63,10 @@ def trace_from_start(method, path, seconds):
 class Arena:
     def __init__(self, family, arguments):
         self.family, self.arguments = family, arguments
-        self.policies = {
-            "contrastive": f"shipped:{family}",
-            "imitation": str(arguments.imitation / f"{family}.safetensors"),
-        }
+        self.policies = {}
+        if arguments.imitation:
+            imitation = str(arguments.imitation / f"{family}.safetensors")
+            self.policies = {"contrastive": f"shipped:{family}", "imitation": imitation}
 
     def instance(self, family, series, number):
         source = write_instance(family, series, number, self.arguments.work)
@@ -106,11 +106,13 @@ def compare(family, arguments):
     arena, seconds = Arena(family, arguments), arguments.seconds
     small = [arena.instance(family, "test", number) for number in range(SMALL)]
     large = arena.instance(f"{family}-large", "test", 0)
-    spare = arena.instance(family, "validation", 0)
-    untrained = arena.ranked(spare, ["untrained", *UNTRAINED], SCREENING_SHARE * seconds)[0]
-    ours = ["default", *arena.policies, untrained]
-    peers = arena.ranked(small[0], list(PEERS), seconds, ours)[:CARRIED]
-    contests = [arena.contest(small[0], [*ours, *PEERS], seconds)]
+    ours, screened = [*arena.policies], [*PEERS] if arguments.peers else []
+    if arena.policies:
+        spare = arena.instance(family, "validation", 0)
+        ours += arena.ranked(spare, ["untrained", *UNTRAINED], SCREENING_SHARE * seconds)[:1]
+    ours += ["default"] if screened else []
+    peers = arena.ranked(small[0], screened, seconds, ours)[:CARRIED]
+    contests = [arena.contest(small[0], ours + screened, seconds)]
     contests += [arena.contest(path, ours + peers, seconds) for path in (*small[1:], large)]
     rows = []
     for name in ours + peers:
@@ -123,12 +125,14 @@ def compare(family, arguments):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("imitation", type=Path)
-    parser.add_argument("--peers", default=sys.executable)
+    parser.add_argument("--imitation", type=Path)
+    parser.add_argument("--peers")
     parser.add_argument("--families", nargs="+", choices=MAXIMISED, default=MAXIMISED)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--work", type=Path, default=Path("runs/lns"))
     arguments = parser.parse_args()
+    if not (arguments.peers or arguments.imitation):
+        parser.error("give --peers, --imitation or both")
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     for family in arguments.families:
         compare(family, arguments)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -51,26 +53,21 @@ class Problem:
     lower: Floats
     upper: Floats
     integer: NDArray[np.bool_]
-    matrix: "csr_array"
+    entries: tuple[Floats, NDArray[np.intp], NDArray[np.intp]]
+    """The matrix, row by row: its values, their columns, and where each row starts."""
     lhs: Floats
     rhs: Floats
 
     @classmethod
     def from_model(cls, model: Any) -> Self:
         """Columns are in the order of `model.getVars()`."""
-        # Not at the top, so that a search has its first solution before SciPy is loaded.
-        from scipy.sparse import csr_array
-
         require_milp(model)
+        return cls.from_milp(model)
+
+    @classmethod
+    def from_milp(cls, model: Any) -> Self:
+        """Of a model that has passed `require_milp`."""
         variables, constraints = model.getVars(), model.getConss()
-        column = {id(v): j for j, v in enumerate(variables)}
-        columns: list[int] = []
-        values: list[float] = []
-        starts = [0]
-        for constraint in constraints:
-            columns += map(column.__getitem__, map(id, model.getConsVars(constraint)))
-            values += model.getConsVals(constraint)
-            starts.append(len(columns))
         lower, upper = bounds_of(model)
         return cls(
             names=[v.name for v in variables],
@@ -80,15 +77,22 @@ class Problem:
             lower=lower,
             upper=upper,
             integer=np.array([v.vtype() in ("BINARY", "INTEGER") for v in variables]),
-            matrix=csr_array((values, columns, starts), (len(constraints), len(variables)), float),
+            entries=_entries(model, variables, constraints),
             lhs=_floats(model, map(model.getLhs, constraints)),
             rhs=_floats(model, map(model.getRhs, constraints)),
         )
 
+    @cached_property
+    def matrix(self) -> "csr_array":
+        # Not at the top, so that a search has a good solution before SciPy is loaded.
+        from scipy.sparse import csr_array
+
+        return csr_array(self.entries, (len(self.lhs), len(self.names)))
+
     @property
     def megabytes(self) -> float:
         """Roughly what it takes in memory."""
-        return float(16 * self.matrix.nnz + 24 * len(self.lhs) + 100 * len(self.names)) / 2**20
+        return float(16 * len(self.entries[0]) + 24 * len(self.lhs) + 100 * len(self.names)) / 2**20
 
     def verify(self, values: Floats) -> Solution:
         """Show that `values` is feasible and compute its objective, or raise `Infeasible`."""
@@ -122,8 +126,7 @@ def require_milp(model: Any) -> None:
         [variable.name for variable in model.getVars()]
     except UnicodeDecodeError:
         raise InstanceError("a variable's name is not UTF-8; save the file as UTF-8") from None
-    kinds = sorted({c.getConshdlrName() for c in model.getConss()} - {"linear"})
-    if kinds:
+    if kinds := sorted({c.getConshdlrName() for c in model.getConss()} - {"linear"}):
         found = ", ".join(_CONSTRAINT_KINDS.get(kind, f"{kind} constraints") for kind in kinds)
         raise InstanceError(f"it has {found}, and Fathom takes linear constraints only")
 
@@ -132,6 +135,18 @@ def bounds_of(model: Any) -> tuple[Floats, Floats]:
     variables = model.getVars()
     lower = _floats(model, (v.getLbOriginal() for v in variables))
     return lower, _floats(model, (v.getUbOriginal() for v in variables))
+
+
+def _entries(model: Any, variables: list[Any], constraints: list[Any]) -> Any:
+    index = type(variables[0]).getIndex
+    indices = np.fromiter(map(index, variables), np.intp)
+    column = np.empty(indices.max() + 1, np.intp)
+    column[indices] = np.arange(len(variables))
+    members = list(map(model.getConsVars, constraints))
+    starts = np.fromiter(chain([0], map(len, members)), np.intp).cumsum()
+    columns = column[np.fromiter(map(index, chain.from_iterable(members)), np.intp, starts[-1])]
+    values = chain.from_iterable(map(model.getConsVals, constraints))
+    return np.fromiter(values, float, starts[-1]), columns, starts
 
 
 def _floats(model: Any, numbers: Iterable[float]) -> Floats:

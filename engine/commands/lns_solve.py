@@ -24,7 +24,7 @@ def solve(
 
         record = Record(began, on_better)
         try:
-            problem = read_problem(model, record.add)
+            problem = read_problem(model, record.add, began + seconds)
             # Only now, since loading the search would delay the first solution.
             from engine.lns import solving
 

@@ -14,11 +14,12 @@ from lns_model.files import UnusableFile
 from lns_model.graph import Graph, Milp, build_graph
 from lns_model.policy import Policy
 from solver_adapters.lns.destroy import UNTRAINED, Destroy, Scored, Workbench
+from solver_adapters.lns.greedy import descend
 from solver_adapters.lns.incumbent import Incumbent
 from solver_adapters.lns.reduction import whole
 from solver_adapters.lns.repair import Repairer
 from solver_adapters.lns.search import Search
-from solver_adapters.lns.start import NoStart, descend, first_solution
+from solver_adapters.lns.start import NoStart, first_solution
 from solver_adapters.problem import Problem
 
 _SHIPPED = Path(str(files("engine") / "assets/policies"))
@@ -55,8 +56,8 @@ def methods_named(names: list[str]) -> list[Method]:
 @contextmanager
 def started(problem: Problem, record: Record, deadline: float, seed: int) -> Iterator[Workbench]:
     """At a greedily improved first solution. Raises `NoStart`."""
-    incumbent = Incumbent(problem, first_solution(problem, deadline), record.add)
-    incumbent.offer(descend(incumbent, deadline))
+    incumbent = Incumbent(problem, first_solution(problem, deadline, record.best), record.add)
+    incumbent.offer(descend(problem, incumbent.x, deadline))
     with Repairer() as repairer:
         yield Workbench(incumbent, repairer, default_rng(seed))
 

@@ -10,14 +10,14 @@ from scipy.sparse import csr_array
 from solver_adapters.generators import cauctions, setcover
 from solver_adapters.lns import destroy
 from solver_adapters.lns.bandit import Arm, Bandit, Outcome
-from solver_adapters.lns.corners import feasible_corner
 from solver_adapters.lns.effort import Effort
 from solver_adapters.lns.expert import Expert
+from solver_adapters.lns.greedy import descend, feasible_corner
 from solver_adapters.lns.incumbent import Incumbent
 from solver_adapters.lns.reduction import reduce
 from solver_adapters.lns.repair import Repairer, within
 from solver_adapters.lns.search import Search
-from solver_adapters.lns.start import descend, first_solution
+from solver_adapters.lns.start import first_solution
 from solver_adapters.problem import Problem
 from solver_adapters.reading import read_model
 
@@ -41,7 +41,8 @@ def mixed(seed):
     maximise = bool(seed % 2)
     costs = rng.integers(-9, 10, 30).astype(float)
     costs = np.where(np.isinf(upper), abs(costs), costs) * (-1 if maximise else 1)
-    domains = lower, upper, integer, matrix, matrix @ x - below, matrix @ x + above
+    entries = matrix.data, matrix.indices, matrix.indptr
+    domains = lower, upper, integer, entries, matrix @ x - below, matrix @ x + above
     problem = Problem([f"v{j}" for j in range(30)], maximise, costs, 7.0, *domains)
     return problem, problem.verify(x)
 
@@ -91,7 +92,7 @@ def test_each_method_ends_at_the_optimum(method, seed):
 def test_the_greedy_descent_stays_feasible(seed):
     problem, first = mixed(seed)
     with bench_at(problem, first) as bench:
-        assert bench.incumbent.offer(descend(bench.incumbent, far()))
+        assert bench.incumbent.offer(descend(bench.incumbent.problem, bench.incumbent.x, far()))
 
 
 def test_only_feasible_points_that_are_no_worse_get_in():
@@ -144,6 +145,14 @@ def test_scip_finds_the_corner_that_is_feasible(rows, objective):
     assert not corner or parsed(text).verify(corner.values).objective == objective
 
 
+@pytest.mark.parametrize(
+    ("rows", "objective"), [("a + a + b + 0 c <= 2", 4), ("a - a + b <= 0", 4), ("", 6)]
+)
+def test_the_descent_adds_up_a_variable_that_a_row_names_twice(rows, objective):
+    problem = parsed(f"max\n 3 a + 2 b + c\nst\n {rows}\nbinary\n a b c\nend\n")
+    assert problem.verify(descend(problem, np.zeros(3), far())).objective >= objective
+
+
 def test_local_branching_changes_no_more_than_its_radius():
     with bench_at(parsed(setcover(default_rng(0), 30, 60, 0.1))) as bench:
         sub = reduce(bench.incumbent, bench.incumbent.integers)
@@ -177,7 +186,7 @@ def test_a_policys_draws_do_not_depend_on_its_scale_and_spare_the_few_chosen_var
     problem, draws = parsed(setcover(default_rng(0), 100, 400)), []
     for scale, shift in ((1, 0), (30, -5)):
         with bench_at(problem) as bench:
-            bench.incumbent.offer(descend(bench.incumbent, far()))
+            bench.incumbent.offer(descend(bench.incumbent.problem, bench.incumbent.x, far()))
             x = bench.incumbent.x
             scores = scale * (x + default_rng(1).random(400)) + shift
             scored = destroy.Scored(bench, lambda _, scores=scores: scores)
@@ -219,7 +228,7 @@ def test_the_bandit_gives_its_time_to_the_best_gain_for_each_second():
 def test_the_experts_positives_gain_and_its_negatives_do_not(whole):
     with bench_at(parsed(cauctions(default_rng(0), 30, 80))) as bench:
         incumbent = bench.incumbent
-        incumbent.offer(descend(incumbent, far()))
+        incumbent.offer(descend(incumbent.problem, incumbent.x, far()))
         lesson = next(Expert(bench, Effort(120, 60, 6, whole)).lessons(far()))
         good, bad = (
             [incumbent.value - best_value(incumbent, action) for action in actions]
