@@ -20,7 +20,7 @@ ENTRYPOINT ["/opt/venv/bin/python", "-m", "engine.worker"]
 FROM ${ENGINE_BASE_IMAGE} AS training
 
 RUN python3 -m venv /opt/venv && /opt/venv/bin/pip install --no-cache-dir \
-    torch==2.13.0 "torch-geometric>=2.8,<3" "numpy>=2,<3" "scipy>=1.14,<2" "safetensors>=0.6,<1"
+    torch==2.15.0 "torch-geometric>=2.8,<3" "numpy>=2,<3" "scipy>=1.14,<2" "safetensors>=0.6,<1"
 
 WORKDIR /opt/fathom
 COPY lns_model lns_model

@@ -10,10 +10,13 @@ import torch
 from numpy.random import Generator
 from scipy.sparse import csr_array
 from torch import Tensor
-from torch_geometric import EdgeIndex
 
 from lns_model.graph import Graph, Product, build_graph
 from lns_model.samples import Samples
+
+# PyG uses parts of torch that are on their way out.
+with warnings.catch_warnings(action="ignore", category=FutureWarning):
+    from torch_geometric import EdgeIndex
 
 warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)", UserWarning)
 

@@ -10,6 +10,7 @@ class Result:
 
     data: dict[str, Any]
     text: str
+    exit_code: int = 0
 
 
 def table(header: tuple[str, ...], rows: list[tuple[str, ...]], names: int = 1) -> str:

@@ -25,6 +25,7 @@ def doctor(settings: SandboxSettings) -> Result:
     return Result(
         {"passed": not failed, "sandbox": backend, "checks": list(map(asdict, checks))},
         f"{table(('check', 'result', 'ended as', 'seconds'), rows, names=3)}\n\n{closing}",
+        exit_code=int(failed > 0),
     )
 
 
