@@ -14,7 +14,16 @@ COPY . .
 RUN /opt/venv/bin/python -m compileall -q .
 
 USER 65534:65534
-ENTRYPOINT ["/opt/venv/bin/python", "-m", "engine.worker"]
+ENTRYPOINT ["/opt/venv/bin/python", "-m"]
+CMD ["engine.worker"]
+
+# With the further packages that a task needs.
+FROM worker AS extended
+
+ARG PACKAGES
+USER root
+RUN set -f; [ -z "${PACKAGES}" ] || /opt/venv/bin/pip install --no-cache-dir ${PACKAGES}
+USER 65534:65534
 
 # Trains an LNS policy. Torch brings its own CUDA libraries, and uses the CPU if it sees no GPU.
 FROM ${ENGINE_BASE_IMAGE} AS training

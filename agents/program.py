@@ -55,9 +55,14 @@ class Brief:
 
     background: str
     fitness: str
-    function: str
-    features: tuple[Feature, ...]
-    outputs: tuple[Output, ...]
+    function: str = ""
+    features: tuple[Feature, ...] = ()
+    outputs: tuple[Output, ...] = ()
+    initial: Program | None = None
+    """If given, candidates are whole programs that descend from this one, and not one function."""
+    language: str = "python"
+    edits: bool = False
+    """Whether to ask for SEARCH/REPLACE edits of a whole program."""
 
     @property
     def standard(self) -> list[str]:

@@ -29,12 +29,32 @@ so guard every division, root and logarithm: any number may be 0 on another inst
 _ALL_PARAMETERS = "Keep all the parameters, in that order."
 _CHOSEN_PARAMETERS = (
     "Features are passed by name: list as parameters those that you use, extra ones included, "
-    "and nothing else. Each extra feature makes a dive slower."
+    "and nothing else. Each extra feature costs time."
 )
+_WHOLE_FORMAT = """\
+# Format
+
+Reply with "Description:" and one to three sentences that state the idea, then {how}
+
+If the program has EVOLVE-BLOCK-START and EVOLVE-BLOCK-END lines, change only what lies between \
+them. Where the task speaks of a function, it means this program."""
+_FILE = "the whole program in one code block."
+_EDITS = """\
+your changes to program 1, as edits of this form. Each SEARCH quotes whole lines, and enough of \
+them to fit one place only.
+
+<<<<<<< SEARCH
+the lines as they are
+=======
+the lines as they should be
+>>>>>>> REPLACE"""
 
 
 def system_prompt(brief: Brief) -> str:
     """The same for a whole run, so that providers can cache it."""
+    background = f"# Background\n\n{brief.background} {brief.fitness}"
+    if brief.initial:
+        return f"{background}\n\n{_WHOLE_FORMAT.format(how=_EDITS if brief.edits else _FILE)}"
     features = "\n".join(_feature_line(f) for f in brief.features if not f.optional)
     if extra := "\n".join(_feature_line(f) for f in brief.features if f.optional):
         features += f"\n\nExtra features:\n\n{extra}"
@@ -44,16 +64,14 @@ def system_prompt(brief: Brief) -> str:
         returned=", ".join(output.name for output in brief.outputs),
         outputs="\n".join(f"- {o.name} ({o.kind.__name__}): {o.meaning}" for o in brief.outputs),
     )
-    return "\n\n".join(
-        [f"# Background\n\n{brief.background} {brief.fitness}", f"# Features\n\n{features}", answer]
-    )
+    return "\n\n".join([background, f"# Features\n\n{features}", answer])
 
 
-def task_prompt(task: str, programs: Sequence[Program], evidence: str = "") -> str:
+def task_prompt(task: str, programs: Sequence[Program], evidence: str, language: str) -> str:
     shown = []
     for number, program in enumerate(programs, 1):
         fitness = "" if program.fitness is None else f" (fitness {program.fitness:.3f})"
-        shown.append(f"# Program {number}{fitness}\n\n{as_reply(program)}")
+        shown.append(f"# Program {number}{fitness}\n\n{as_reply(program, language)}")
     shown += [f"# Evidence\n\n{evidence}"] if evidence else []
     return "\n\n".join([*shown, f"# Task\n\n{task}"])
 
@@ -61,7 +79,7 @@ def task_prompt(task: str, programs: Sequence[Program], evidence: str = "") -> s
 def evidence_on(programs: Sequence[Program], setbacks: Sequence[str]) -> str:
     """How each program behaves, how the first two differ, and what has failed lately."""
     lines = [f"- Program {n}: {p.behaviour}" for n, p in enumerate(programs, 1) if p.behaviour]
-    if len(programs) > 1 and programs[0].results and programs[1].results:
+    if len(programs) > 1 and len(programs[0].results) == len(programs[1].results) > 1:
         pairs = list(zip(programs[0].results, programs[1].results, strict=True))
         lines.append(
             f"- Of {len(pairs)} instances, program 1 is better on {sum(a < b for a, b in pairs)} "
@@ -70,9 +88,9 @@ def evidence_on(programs: Sequence[Program], setbacks: Sequence[str]) -> str:
     return "\n".join([*lines, *(f"- Tried lately, without success: {s}" for s in setbacks)])
 
 
-def as_reply(program: Program) -> str:
+def as_reply(program: Program, language: str = "python") -> str:
     """A program in the format that models are asked for."""
-    return f"Description: {program.description}\n\n```python\n{program.code.strip()}\n```"
+    return f"Description: {program.description}\n\n```{language}\n{program.code.strip()}\n```"
 
 
 def _feature_line(feature: Feature) -> str:

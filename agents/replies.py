@@ -31,16 +31,22 @@ class BadReply(Exception):
     def __init__(self, status: str, message: str) -> None:
         super().__init__(message)
         self.status = status
+        self.draft: Program | None = None
+        """The program that the reply failed to change."""
+
+
+def answer_in(text: str) -> str:
+    """The reply without the model's thinking."""
+    if len(text) > MAX_REPLY_CHARACTERS:
+        raise BadReply("too_large", f"the reply is over {MAX_REPLY_CHARACTERS:,} characters")
+    answer = _THINKING_ENDS.split(text.replace("\r\n", "\n"))[-1]
+    return "" if _THINKING_BEGINS.match(answer) else answer
 
 
 def parse_reply(text: str, brief: Brief) -> Program:
     """Code that does not parse is returned as it is, for the gate to explain."""
-    if len(text) > MAX_REPLY_CHARACTERS:
-        raise BadReply("too_large", f"the reply is over {MAX_REPLY_CHARACTERS:,} characters")
-    answer = _THINKING_ENDS.split(text.replace("\r\n", "\n"))[-1]
-    pieces = [] if _THINKING_BEGINS.match(answer) else _FENCE.split(answer)
     blocks, prose = [], []
-    for number, piece in enumerate(pieces):
+    for number, piece in enumerate(_FENCE.split(answer_in(text))):
         before, code, after = ("", piece, "") if number % 2 else _unfenced(piece)
         blocks.append(textwrap.dedent(code).strip("\n"))
         prose += [before, after]
@@ -52,7 +58,7 @@ def parse_reply(text: str, brief: Brief) -> Program:
         code = _assemble(main, blocks, brief)
     except RecursionError:
         code = main
-    return Program(code, _description(prose))
+    return Program(code, description_in(prose))
 
 
 def _unfenced(text: str) -> tuple[str, str, str]:
@@ -168,7 +174,7 @@ def _names(tree: ast.AST, context: type[ast.expr_context]) -> list[str]:
     return [n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, context)]
 
 
-def _description(prose: list[str]) -> str:
+def description_in(prose: list[str]) -> str:
     texts = [_TAG.sub("", text) for text in prose if text.strip()]
     labelled = [text for text in texts if re.search(r"(?i)description ?[:\n]", text)]
     text = labelled[-1] if labelled else next(iter(texts), "")

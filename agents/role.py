@@ -7,10 +7,17 @@ from random import Random
 
 from pydantic import BaseModel, ConfigDict
 
+from agents.edits import parse_edited
 from agents.program import Brief, Program
 from agents.prompts import evidence_on, system_prompt, task_prompt
 from agents.providers.base import Reply, Request
-from agents.replies import BadReply, parse_reply
+from agents.replies import BadReply, answer_in, parse_reply
+
+MAX_NOTE_CHARACTERS = 1500
+
+
+class Rejected(Exception):
+    """A role raises this to drop the offspring unscored. The argument says why."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,9 @@ class RoleContext:
     """The latest tuned member, else the fittest; offspring that await selection count too."""
     setbacks: Sequence[str] | None
     """Recent failures, in words. None if prompts are to carry no evidence."""
+    notes: Sequence[str]
+    """What roles have had remembered on recent offspring, the oldest first."""
+    remember: Callable[[str], None]
     complete: Callable[[Request], Awaitable[Reply]]
 
     async def ask(self, task: str, show: Sequence[Program] = ()) -> str:
@@ -41,7 +51,7 @@ class RoleContext:
         evidence = "" if self.setbacks is None else evidence_on(show, self.setbacks)
         request = Request(
             system=system_prompt(self.brief),
-            prompt=task_prompt(task, show, evidence),
+            prompt=task_prompt(task, show, evidence, self.brief.language),
             brief=self.brief,
             programs=tuple(show),
             seed=self.rng.getrandbits(63),
@@ -53,8 +63,16 @@ class RoleContext:
             raise BadReply("refused", "the model refused to answer")
         return reply.text
 
+    async def think(self, question: str, show: Sequence[Program] = ()) -> str:
+        """`ask`, for a short answer in words."""
+        task = f"This time write no code, whatever the format above says. {question}"
+        return answer_in(await self.ask(task, show)).strip()[-MAX_NOTE_CHARACTERS:]
+
     async def write(self, task: str, show: Sequence[Program] = ()) -> Program:
-        """`ask`, and read a program from the reply."""
+        """`ask`, and read a program from the reply. Edits are to the first program shown."""
+        if initial := self.brief.initial:
+            show = show or [initial]
+            return parse_edited(await self.ask(task, show), show[0])
         return parse_reply(await self.ask(task, show), self.brief)
 
 
@@ -62,6 +80,11 @@ class Role(BaseModel, ABC):
     """Proposes programs. Its fields are its options in the graph file."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @property
+    def calls(self) -> int:
+        """To the model, in one visit. `engine check` estimates from this."""
+        return 1
 
     @abstractmethod
     async def propose(self, context: RoleContext) -> Program | None:

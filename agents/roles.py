@@ -1,9 +1,11 @@
 """The built-in roles: the paper's three operators, and our own."""
 
+import re
+
 from pydantic import Field
 
 from agents.program import Program
-from agents.role import Role, RoleContext
+from agents.role import Rejected, Role, RoleContext
 
 # Some models take no temperature or seed, so variety has to come from the prompt.
 _STYLES = (
@@ -20,14 +22,15 @@ _CHANGES = (
     "change the shape of one term",
     "rethink how it decides its last return value",
 )
-_LESSON_CHARACTERS = 1500
+_WHOLE_CHANGES = ("retune its constants", "replace its weakest part", "add a step that refines it")
 
 
 class Generator(Role):
     """Writes a program from nothing."""
 
     async def propose(self, context: RoleContext) -> Program:
-        features = context.brief.features
+        if not (features := context.brief.features):
+            return await context.write("Try an approach that differs from the program above.")
         varying = [f.name for f in features if f.low != f.high] or [f.name for f in features]
         suggested = " and ".join(context.rng.sample(varying, min(2, len(varying))))
         return await context.write(
@@ -56,23 +59,61 @@ class Crossover(Role):
 class Reflect(Role):
     """Has the model explain why one parent beats another, then write from that lesson."""
 
+    @property
+    def calls(self) -> int:
+        return 2
+
     async def propose(self, context: RoleContext) -> Program:
         parents = sorted(context.parents(2), key=lambda parent: parent.fitness or 0.0)
         if len(parents) < 2:
             return await Mutation().propose(context)
-        lesson = await context.ask(
-            "This time write no code, whatever the format above says. In at most 100 words: why "
-            "does program 1 do better than program 2, and what should the next function try?",
+        lesson = await context.think(
+            "In at most 100 words: why does program 1 do better than program 2, and what should "
+            "the next function try?",
             show=parents,
         )
+        context.remember(lesson)
         return await context.write(
-            f"An analysis of these programs says:\n\n{lesson.strip()[-_LESSON_CHARACTERS:]}\n\n"
+            f"An analysis of these programs says:\n\n{lesson}\n\n"
             "Use it to write a new function that should reach a lower fitness than both.",
             show=parents,
         )
 
 
-class Given(Role):
+class Critic(Role):
+    """Has the model judge the draft beside some members, and drops it if it is not promising."""
+
+    parents: int = Field(default=2, ge=0, le=16)
+
+    async def propose(self, context: RoleContext) -> Program | None:
+        if not context.draft:
+            return None
+        answer = await context.think(
+            "Program 1 is new, and scoring it is costly. Is it faulty, plainly weak, or in effect "
+            "the same as another program above? Give a short reason, then end with one line: "
+            "VERDICT: KEEP or VERDICT: DROP.",
+            show=[context.draft, *context.parents(self.parents)],
+        )
+        verdicts = re.findall(r"verdict\W*(keep|drop)", answer.lower())
+        if verdicts[-1:] == ["drop"]:
+            raise Rejected(answer)
+        return context.draft
+
+
+class _Unasking(Role):
+    @property
+    def calls(self) -> int:
+        return 0
+
+
+class Initial(_Unasking):
+    """Proposes the program that a custom task starts from. Asks no model."""
+
+    async def propose(self, context: RoleContext) -> Program | None:
+        return context.brief.initial
+
+
+class Given(_Unasking):
     """Proposes programs written in the graph, one for each offspring. Asks no model."""
 
     programs: list[str] = Field(min_length=1)
@@ -82,7 +123,7 @@ class Given(Role):
         return Program(code, "A starting point from the graph file.")
 
 
-class Champion(Role):
+class Champion(_Unasking):
     """Passes on the best program so far, for the next node to work on. Asks no model."""
 
     async def propose(self, context: RoleContext) -> Program | None:
@@ -96,9 +137,11 @@ class Mutation(Role):
         originals = [context.draft] if context.draft else context.parents(1)
         if not originals:
             return await Generator().propose(context)
+        changes = _CHANGES if len(context.brief.outputs) > 1 else _CHANGES[:-1]
+        change = context.rng.choice(changes if context.brief.features else _WHOLE_CHANGES)
         return await context.write(
             "Write a variant of the program above that keeps its main idea, behaves differently "
-            f"and should reach a lower fitness. This time, {context.rng.choice(_CHANGES)}.",
+            f"and should reach a lower fitness. This time, {change}.",
             show=originals,
         )
 

@@ -9,7 +9,7 @@ import numpy as np
 from lab import mean_and_error, source_of
 from pyscipopt import Model
 
-from engine.scoring.signature import members_of, pure
+from engine.scoring.signature import DIVING
 from solver_adapters.dive import row_by_row
 from solver_adapters.problem import Problem
 from solver_adapters.tree import include_divers, sample_tuned_scip
@@ -27,8 +27,8 @@ def solve(path, seconds, parameters=None, scorer=None, schedule=None):
     model.setParams({"limits/time": seconds, **(parameters or {})})
     if scorer:
         namespace, source = {}, source_of(scorer)
-        exec(pure(source), namespace)  # As its user would import it.
-        members = [(row_by_row(namespace[f]), names) for f, names in members_of(source).items()]
+        exec(DIVING.pure(source), namespace)  # As its user would import it.
+        members = [(row_by_row(namespace[f]), names) for f, names in DIVING.members(source).items()]
         include_divers(model, members, *schedule)
     began = time.perf_counter()
     model.optimize()

@@ -64,7 +64,7 @@ async def distinct(sources, files, pool):
     targets = [Target(Instance.open(file, check=False), LP) for file in files]
     chosen = {}
     for source in sources:
-        outcomes = await asyncio.gather(*(pool.dive(t, Scorer(source), True) for t in targets))
+        outcomes = await asyncio.gather(*(pool.trial(t, Scorer(source), True) for t in targets))
         paths = set(enumerate(outcome.path for outcome in outcomes))
         if all(len(paths & other) <= len(files) / 5 for other in chosen.values()):
             chosen[source] = paths

@@ -1,12 +1,12 @@
 """A finished offspring."""
 
 from dataclasses import dataclass, field
-from math import inf
+from math import inf, isfinite
 
 from agents.program import Program
 
 VALID = "valid"
-OUTRACED, TWIN = DROPPED = ("outraced", "twin")
+OUTRACED, TWIN, SCREENED = DROPPED = ("outraced", "twin", "screened")
 """Nothing is wrong with these, but they were not worth a whole evaluation."""
 
 
@@ -24,10 +24,19 @@ class Evaluation:
     """The mean gap on each."""
     tuned: bool = False
     """Its constants were fitted on more instances than `gaps` shows."""
+    metrics: dict[str, float] = field(default_factory=dict)
+    """How it behaves, in numbers that the task names."""
 
     @property
     def valid(self) -> bool:
         return self.status == VALID
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it can be ranked and stored."""
+        numbers = self.score or 0.0, *self.gaps, *self.families.values(), *self.metrics.values()
+        scored = self.score is not None and bool(self.gaps)
+        return all(map(isfinite, numbers)) and (scored or not self.valid)
 
     @property
     def fitness(self) -> float:
@@ -49,6 +58,9 @@ class Candidate:
     parents: tuple[int, ...]
     trail: tuple[str, ...]
     """The nodes of its chain that it passed."""
+    cost: float = 0.0
+    """Of its calls: in dollars if every model has a price, else in tokens."""
+    notes: tuple[str, ...] = ()
 
     @property
     def fitness(self) -> float:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Any, Literal, NoReturn, get_args
+from typing import Any, NoReturn, get_args
 
 import click
 from click import Choice, IntRange, argument, option
@@ -25,7 +25,6 @@ _INTERRUPTED = 130
 _BEGAN = time.monotonic() - time.process_time()
 _PATH = click.Path(path_type=Path, readable=False)
 
-Backend = Literal["auto", "docker", "process"]
 Command = Callable[..., Any]
 
 
@@ -53,7 +52,7 @@ def _shown(command: Callable[..., Result]) -> Callable[..., int]:
 _seed = option("--seed", type=IntRange(0), default=0, help="Of the random choices.")
 _workers = option("--workers", type=IntRange(1, 1024), help="Default: one a core.")
 _sandbox = option(
-    "--sandbox", type=Choice(get_args(Backend)), default="auto", help="Where scorers run."
+    "--sandbox", default="auto", help="Where scorers run: docker, process or a plug-in."
 )
 _overrides = option(
     "--set",
@@ -91,11 +90,40 @@ def run(graph: Path, out: Path | None, overrides: tuple[str, ...]) -> Result:
 def init(instances: str | None, out: Path) -> Result:
     """Write a starter graph.
 
-    INSTANCES is a folder or glob of .lp and .mps files, or generate:FAMILY.
+    INSTANCES is a folder or glob of .lp and .mps files, generate:FAMILY, or the folder of an
+    OpenEvolve task.
     """
     from engine.commands.init import init
 
     return init(instances, out)
+
+
+@app.command()
+@argument("graph", type=_PATH, required=False)
+@_overrides
+@option("--mermaid", is_flag=True, help="Print only the drawing, for a Markdown page.")
+@_shown
+def check(graph: Path | None, overrides: tuple[str, ...], mermaid: bool) -> Result:
+    """Check and draw a graph, estimate its calls and cost, and list what is installed."""
+    from engine.commands.check import check
+
+    if not graph and (overrides or mermaid):
+        raise click.UsageError("--set and --mermaid need a graph.")
+    return check(graph, overrides, mermaid)
+
+
+@app.command()
+@argument("run", type=_PATH)
+@option("--out", type=_PATH, help="The file to write. Default: export.py in the run's folder.")
+@_shown
+def export(run: Path, out: Path | None) -> Result:
+    """Write a run's winner as one file that plugs into your own PySCIPOpt model.
+
+    RUN is the run's folder.
+    """
+    from engine.commands.export import export
+
+    return export(run, out)
 
 
 @app.command("eval")
@@ -124,7 +152,7 @@ def evaluate(
     solu: Path | None,
     solutions: Path | None,
     lp: str | None,
-    sandbox: Backend,
+    sandbox: str,
     workers: int | None,
     scorer_seconds: float,
 ) -> Result:
@@ -161,13 +189,13 @@ def generate(family: str, count: int, seed: int, out: Path | None) -> Result:
 @_sandbox
 @option("--runtime", help="A Docker runtime, such as runsc.")
 @_shown
-def doctor(sandbox: Backend, runtime: str | None) -> Result:
+def doctor(sandbox: str, runtime: str | None) -> Result:
     """Run hostile scorers on this machine, and check that each is contained."""
     from engine.commands.doctor import doctor
     from engine.settings import SandboxSettings
 
-    if runtime and sandbox == "process":
-        raise click.UsageError("--runtime is for Docker, and the sandbox is process.")
+    if runtime and sandbox not in ("auto", "docker"):
+        raise click.UsageError(f"--runtime is for Docker, and the sandbox is {sandbox}.")
     return doctor(SandboxSettings(backend=sandbox, runtime=runtime))
 
 
@@ -182,8 +210,8 @@ def lns() -> None:
     "--destroy",
     multiple=True,
     default=["auto"],
-    help="auto, untrained, random, graph, lb, lb-relax, shipped:FAMILY or a policy's file. "
-    "If repeated, a bandit shares out the time.",
+    help="auto, untrained, random, graph, lb, lb-relax, shipped:FAMILY, a policy's file or an "
+    "evolved .py file. If repeated, a bandit shares out the time.",
 )
 @_duration("--time-limit", 60, "From the start of the process.")
 @option("--output", type=_PATH, help="A .sol file for the best solution.")

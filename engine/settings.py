@@ -1,9 +1,11 @@
 """The sections of a graph file that are plain settings."""
 
 import os
-from typing import Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Seconds = Annotated[float, Field(ge=0.01, le=86_400)]
 
 
 class Section(BaseModel):
@@ -23,41 +25,17 @@ class Family(Section):
     split: Split | None = None
 
 
-class DiveLimits(Section):
-    """For one dive. All times are CPU time, so a busy machine changes no result."""
+class ScorerLimits(Section):
+    """For one trial. All times are CPU time, so a busy machine changes no result."""
 
-    scorer_seconds: float = Field(default=5, ge=0.01, le=86_400)
+    scorer_seconds: Seconds = 5
     scorer_memory_mb: int = Field(default=512, ge=64, le=65_536)
+    solver_seconds: Seconds = 600
+
+
+class DiveLimits(ScorerLimits):
     max_depth: int = Field(default=10_000, ge=1)
     max_lp_iterations: int = Field(default=100_000, ge=1, le=2_000_000_000)
-    solver_seconds: float = Field(default=600, ge=0.01, le=86_400)
-
-
-class TaskSettings(Section):
-    kind: Literal["diving"] = "diving"
-    instances: str | None = Field(default=None, min_length=1)
-    families: dict[str, Family] = Field(default={}, max_length=16)
-    optima: str | None = None
-    split: Split = Split()
-    features: Literal["all", "paper"] = "all"
-    set_size: int = Field(default=1, ge=1, le=8)
-    simplify: bool = True
-    work_penalty: float = Field(default=0, ge=0, le=1)
-    lp: str = "auto"
-    limits: DiveLimits = DiveLimits()
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if bool(self.instances) == bool(self.families):
-            raise ValueError("give either instances or families")
-        return self
-
-    @property
-    def sources(self) -> dict[str, tuple[str, Split]]:
-        """For each family, where its instances are and how many to take."""
-        if self.instances:
-            return {"all": (self.instances, self.split)}
-        return {name: (f.instances, f.split or self.split) for name, f in self.families.items()}
 
 
 class Budget(Section):
@@ -74,15 +52,17 @@ class Budget(Section):
 
 
 class SandboxSettings(Section):
-    backend: Literal["auto", "docker", "process"] = "auto"
+    backend: str = "auto"
+    options: dict[str, Any] = {}
+    """For a plug-in, which declares them as its `Options`."""
     cache_mb: int = Field(default=1024, ge=1)
     container_mb: int = Field(default=8192, ge=256)
     runtime: str | None = None
 
     @model_validator(mode="after")
     def _runtime_needs_docker(self) -> Self:
-        if self.runtime and self.backend == "process":
-            raise ValueError("a runtime is for Docker, and the backend is process")
+        if self.runtime and self.backend not in ("auto", "docker"):
+            raise ValueError(f"a runtime is for Docker, and the backend is {self.backend}")
         return self
 
 

@@ -1,7 +1,10 @@
 """The network: embeddings, two rounds of graph attention, and an MLP. For NumPy and torch alike."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from lns_model.graph import ROW_FEATURES, SIGNS, VARIABLE_FEATURES, Array, Graph, Product, features
 
@@ -82,3 +85,11 @@ def attend(
     mass = mass.reshape(-1, HEADS) + EMPTY_WEIGHT
     mean = weighted.reshape(-1, HEADS, WIDTH // HEADS) / mass[..., None]
     return mean.reshape(-1, WIDTH), xp.log(mass)
+
+
+def log_scores(
+    weights: Weights, graph: Graph, window: Sequence[NDArray[np.float64]]
+) -> NDArray[np.float64]:
+    """Of one state, on NumPy."""
+    answer = logits(weights, graph, np.array(window, np.float32)[..., None])
+    return np.asarray(-np.logaddexp(0, -answer[:, 0]), float)

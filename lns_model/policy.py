@@ -13,7 +13,7 @@ from safetensors.numpy import save
 
 from lns_model.files import UnusableFile, require_format, write_whole
 from lns_model.graph import Graph
-from lns_model.network import SHAPES, logits
+from lns_model.network import SHAPES, log_scores
 
 FORMAT = 1
 MAX_BYTES = 50_000_000
@@ -39,8 +39,7 @@ class Policy:
         write_tensors(path, "policy", self.weights, self.facts)
 
     def log_scores(self, graph: Graph, window: Sequence[Floats]) -> Floats:
-        answer = logits(self.weights, graph, np.array(window, np.float32)[..., None])
-        return np.asarray(-np.logaddexp(0, -answer[:, 0]), float)
+        return log_scores(self.weights, graph, window)
 
 
 def write_tensors(path: Path, kind: str, tensors: Tensors, facts: dict[str, Any]) -> None:

@@ -1,7 +1,6 @@
 """What every backend offers: long-lived workers that exchange frames over stdin and stdout."""
 
 from abc import ABC, abstractmethod
-from typing import Protocol
 
 from sandbox import frames
 from sandbox.errors import SandboxError
@@ -10,11 +9,16 @@ from sandbox.errors import SandboxError
 class Worker(ABC):
     """One thread talks to it; any thread may kill it. It exits when its stdin closes."""
 
-    def request(self, header: frames.Header, body: bytes = b"") -> frames.Frame:
-        """Raises `SandboxError` if the worker dies or says that it is broken."""
+    def request(
+        self, header: frames.Header, body: bytes = b"", most: int = frames.MAX_BODY_BYTES
+    ) -> frames.Frame:
+        """Raises `SandboxError` if the worker dies or says that it is broken.
+
+        `most` is the limit on the size of the reply's body.
+        """
         try:
             self.write(frames.encode(header, body))
-            reply = frames.decode(self.read)
+            reply = frames.decode(self.read, most)
         except (EOFError, OSError) as error:
             raise SandboxError(f"a worker died. {self.last_words()}".strip()) from error
         if "broken" in reply[0]:
@@ -39,9 +43,3 @@ class Worker(ABC):
     @abstractmethod
     def close(self) -> None:
         """Kill it and release what it held."""
-
-
-class Backend(Protocol):
-    name: str
-
-    def start(self) -> Worker: ...

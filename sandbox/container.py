@@ -31,9 +31,7 @@ def connect() -> Any:
         raise SandboxError(f"no Docker daemon answers ({_root_cause(error)})") from error
 
 
-class DockerBackend:
-    name = "docker"
-
+class Containers:
     def __init__(self, client: Any, image: str, memory_mb: int, runtime: str | None) -> None:
         self._api = client.api
         self._image = image
@@ -56,10 +54,11 @@ class DockerBackend:
         )
         self._remove_abandoned()
 
-    def start(self) -> Worker:
+    def start(self, module: str) -> Worker:
         try:
             container = self._api.create_container(
                 self._image,
+                [module],
                 user="65534:65534",
                 stdin_open=True,
                 labels=[LABEL],

@@ -20,10 +20,10 @@ def encode(header: Header, body: bytes = b"") -> bytes:
     return _SIZES.pack(len(text), len(body)) + text + body
 
 
-def decode(read: Callable[[int], bytes]) -> Frame:
+def decode(read: Callable[[int], bytes], most: int = MAX_BODY_BYTES) -> Frame:
     """`read(n)` gives up to n bytes, and none at the end. Raises `EOFError` there."""
     header_size, body_size = _SIZES.unpack(read_exactly(read, _SIZES.size))
-    if header_size > MAX_HEADER_BYTES or body_size > MAX_BODY_BYTES:
+    if header_size > MAX_HEADER_BYTES or body_size > most:
         raise SandboxError("the sandbox sent an oversized message")
     try:
         header = json.loads(read_exactly(read, header_size))

@@ -142,8 +142,14 @@ def _compiled(source: str) -> Any:
         raise SyntaxError("the source is nested too deeply") from None
 
 
-def _answer(function: Callable[..., Sequence[float]], rows: Any, width: int) -> bytes:
-    results = list(starmap(function, rows))
+def _answer(function: Callable[..., Sequence[float]], rows: Any, width: int | None) -> bytes:
+    results: list[Any] = list(starmap(function, rows))
+    if width is None:
+        try:
+            return array("d", results).tobytes()
+        except (TypeError, OverflowError):
+            odd = next((r for r in results if not isinstance(r, int | float)), results[0])
+            raise _BadReturn(f"expected a number, but the function returned {odd!r:.80}") from None
     try:
         columns = [array("d", column) for column in zip(*results, strict=True)]
     except (TypeError, ValueError, OverflowError):

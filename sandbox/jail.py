@@ -35,7 +35,8 @@ class Function:
     source: str
     name: str
     row_format: str
-    width: int
+    width: int | None
+    """None for a plain number, and not a sequence."""
 
 
 class Jail:
@@ -105,7 +106,7 @@ class Cell:
             self._send(marshal.dumps(setup))
             self._receive(0)
         self._send(rows)
-        return self._receive(len(rows) // self._row_size * function.width * 8)
+        return self._receive(len(rows) // self._row_size * (function.width or 1) * 8)
 
     def _send(self, body: bytes) -> None:
         unsent = memoryview(inmate.HEAD.pack(0, len(body)) + body)

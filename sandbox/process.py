@@ -1,37 +1,34 @@
-"""The `process` backend: a worker is a child process on this machine. Linux only."""
+"""A worker that is a child process on this machine."""
 
 import os
 import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from sandbox.backend import Worker
-from sandbox.errors import SandboxError
 
 
-class ProcessBackend:
-    name = "process"
-
-    def __init__(self, module: str) -> None:
-        if sys.platform != "linux":
-            raise SandboxError("the process backend needs Linux, for seccomp")
-        self._module = module
-
-    def start(self) -> Worker:
-        return _ProcessWorker(self._module)
+def python_command(module: str) -> list[str]:
+    return [sys.executable, "-P", "-m", module]
 
 
-class _ProcessWorker(Worker):
-    def __init__(self, module: str) -> None:
+class CommandWorker(Worker):
+    """A command that is, or passes its stdin and stdout to, a worker. It inherits no variable."""
+
+    def __init__(
+        self, command: Sequence[str], environment: Mapping[str, str] | None = None
+    ) -> None:
+        path = os.pathsep.join(map(os.path.abspath, filter(None, sys.path)))
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 (lives as long as the worker)
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", module],
+            command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._stderr,
-            env={"PYTHONPATH": os.pathsep.join(map(os.path.abspath, filter(None, sys.path)))},
+            env={"PYTHONPATH": path, **(environment or {})},
             # Ctrl-C then reaches the engine alone, and one signal ends the whole group.
             start_new_session=True,
         )

@@ -5,7 +5,7 @@ Depends on PySCIPOpt and NumPy alone, so that it can be copied beside a scorer.
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import starmap
@@ -64,10 +64,6 @@ _MOST_FRACTIONAL, _MOST_INTEGRAL, _MOST_CELLS = 44, 20, 4096
 @cache
 def row_type(names: tuple[str, ...]) -> np.dtype[np.void]:
     return np.dtype([(name, ALL_FEATURES[name][0]) for name in names])
-
-
-def row_format(names: Iterable[str]) -> str:
-    return "=" + "".join(ALL_FEATURES[name][0] for name in names)
 
 
 ROW = row_type(PAPER)

@@ -1,11 +1,11 @@
-"""Watch a dive, to learn how large the features and a scorer's scores are."""
+"""Watch a trial, to learn how large the features and a scorer's scores are."""
 
 from collections import defaultdict
 from collections.abc import Callable
 from statistics import fmean
 from typing import Any
 
-from solver_adapters.dive import Floats, Scorer, Table, row_type
+from solver_adapters.dive import Floats, Scorer, Table
 
 SCORE = "score"
 
@@ -19,7 +19,8 @@ class Survey:
         self._steps: dict[str, list[tuple[float, ...]]] = defaultdict(list)
 
     def __call__(self, rows: Table) -> Floats:
-        answer = self._scorer(rows[list(self._features)].astype(row_type(self._features)))
+        own = [(name, rows.dtype[name]) for name in self._features]
+        answer = self._scorer(rows[list(self._features)].astype(own))
         columns = {name: rows[name].astype(float) for name in rows.dtype.names or ()}
         for name, column in (columns | {SCORE: answer[0]}).items():
             # Huge values are stand-ins for "never" and "always", and say nothing of the rest.

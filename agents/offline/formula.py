@@ -36,11 +36,12 @@ class Term:
 @dataclass
 class Formula:
     terms: list[Term]
-    condition: ast.expr
+    condition: ast.expr | None
+    """None for a function that returns only a number."""
 
     @classmethod
     def parse(cls, code: str, brief: Brief) -> Self | None:
-        """Read straight-line code that ends by returning both; None for any other shape."""
+        """Read straight-line code that ends by returning its outputs; None for any other shape."""
         try:
             function = ast.parse(code).body[-1]
         except (SyntaxError, ValueError, IndexError, RecursionError, MemoryError):
@@ -59,8 +60,10 @@ class Formula:
                     values.known[name] = ast.BinOp(
                         values.known[name], operator, values.visit(value)
                     )
-                case ast.Return(ast.Tuple([number, flag])):
+                case ast.Return(ast.Tuple([number, flag])) if len(brief.outputs) > 1:
                     return cls(_terms(values.visit(number), 1.0), values.visit(flag))
+                case ast.Return(ast.expr() as number) if len(brief.outputs) == 1:
+                    return cls(_terms(values.visit(number), 1.0), None)
                 case ast.Expr(ast.Constant()):
                     continue
                 case _:
@@ -70,21 +73,24 @@ class Formula:
         return None
 
     def as_program(self, brief: Brief) -> Program:
-        number, flag = (output.name for output in brief.outputs)
+        number, *flag = (output.name for output in brief.outputs)
         first, *others = self.terms
         lines = [f"{number} = {first.text(first.weight)}"]
         lines += [f"{number} {'-+'[t.weight > 0]}= {t.text(abs(t.weight))}" for t in others]
-        lines += [f"{flag} = {ast.unparse(self.condition)}", f"return {number}, {flag}"]
+        lines += [f"{flag[0]} = {ast.unparse(self.condition)}"] if self.condition else []
+        lines.append(f"return {', '.join([number, *flag])}")
         body = textwrap.indent("\n".join(lines), "    ")
         header = "import math\n\n" if "math." in body else ""
         return Program(f"{header}{_signature(body, brief)}\n{body}", self._describe(brief))
 
     def _describe(self, brief: Brief) -> str:
-        number, flag = (output.name for output in brief.outputs)
+        number, flag = brief.outputs[0].name, brief.outputs[-1].name
         clauses = []
         for verb, sign in (("rewards", 1), ("penalises", -1)):
             if bodies := [ast.unparse(t.body) for t in self.terms if t.weight * sign > 0]:
                 clauses.append(f"{verb} {' and '.join(bodies)}".replace("**", "^"))
+        if not self.condition:
+            return f"The {number} {', and '.join(clauses)}."
         condition = ast.unparse(self.condition)
         when = (
             f"is always {condition}"

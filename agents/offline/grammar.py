@@ -11,6 +11,7 @@ from agents.program import Brief, Feature
 class Grammar:
     def __init__(self, brief: Brief, rng: Random) -> None:
         self.rng = rng
+        self.has_flag = len(brief.outputs) > 1
         varying = [f for f in brief.features if f.low != f.high]
         self._flags = [f for f in varying if f.kind is bool]
         self._numbers = [f for f in varying if f.kind is not bool] or [

@@ -15,7 +15,7 @@ MOST_FACTORS = 3
 def invent(grammar: Grammar) -> Formula:
     rng = grammar.rng
     terms = [grammar.term(rng.lognormvariate(0, 1)) for _ in range(rng.randint(1, 3))]
-    return Formula(terms, grammar.condition())
+    return Formula(terms, grammar.condition() if grammar.has_flag else None)
 
 
 def cross(parents: Sequence[Formula], grammar: Grammar) -> Formula:
@@ -89,7 +89,7 @@ def _extend_term(formula: Formula, grammar: Grammar) -> bool:
 
 
 def _nudge_constant(formula: Formula, grammar: Grammar) -> bool:
-    trees = [formula.condition, *(term.body for term in formula.terms)]
+    trees = [*filter(None, [formula.condition]), *(term.body for term in formula.terms)]
     constants = [
         (node, node.value)
         for tree in trees
@@ -104,6 +104,8 @@ def _nudge_constant(formula: Formula, grammar: Grammar) -> bool:
 
 
 def _new_condition(formula: Formula, grammar: Grammar) -> bool:
+    if not formula.condition:
+        return False
     before, formula.condition = formula.condition, grammar.condition()
     return ast.dump(before) != ast.dump(formula.condition)
 

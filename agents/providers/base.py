@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -41,6 +41,8 @@ class LLMSettings(BaseModel):
     timeout: float = Field(default=900, gt=0)
     retries: int = Field(default=6, ge=0)
     folder: str = Field(default="exchange", min_length=1)
+    options: dict[str, Any] = Field(default={}, exclude_if=lambda options: not options)
+    """For a plug-in, which declares them as its `Options`."""
 
 
 @dataclass(frozen=True)
@@ -91,13 +93,19 @@ class Provider(ABC):
     has_deadline: ClassVar[bool] = True
     """False for one that waits for a person."""
 
+    class Options(BaseModel):
+        """What it takes under `llm.options`."""
+
+        model_config = ConfigDict(extra="forbid", frozen=True)
+
     def __init__(self, settings: LLMSettings) -> None:
         self.settings = settings
+        self.options = self.Options.model_validate(settings.options)
 
     @property
     def label(self) -> str:
         """Shown beside every result."""
-        return f"{self.settings.provider}, {self.settings.model}"
+        return ", ".join(filter(None, [self.settings.provider, self.settings.model]))
 
     @property
     def instructions(self) -> str:

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from functools import partial
-from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +14,8 @@ from engine.scoring.gaps import Reference
 from engine.scoring.instances import Instance, find_files, read_optima, require_distinct_names
 from engine.scoring.jobs import LP_COMMENT_PATTERN, Outcome, Scorer, Target
 from engine.scoring.pool import Pool
+from engine.scoring.signature import read_scorer
 from engine.settings import DiveLimits, SandboxSettings
-from sandbox.gate import MAX_SOURCE_BYTES
 from solver_adapters.reading import InstanceError, name_and_format
 from solver_adapters.settings import DEFAULT_LP_SETTINGS, LP_SETTINGS
 
@@ -98,7 +97,7 @@ class _Evaluation:
 
     async def _on_instance(self, instance: Instance) -> list[Row]:
         target = Target(instance, self._lp)
-        dive = partial(self._pool.dive, target, with_solution=bool(self._solutions))
+        dive = partial(self._pool.trial, target, with_solution=bool(self._solutions))
         jobs: list[asyncio.Future[Any]] = [self._pool.root(target)]
         jobs += map(dive, self._scorers.values())
         try:
@@ -122,18 +121,7 @@ class _Evaluation:
 def _read_scorer(name: str) -> Scorer:
     if name.startswith(PREFIXES):
         return named_scorer(name)
-    try:
-        with Path(name).open("rb") as file:
-            content = file.read(MAX_SOURCE_BYTES + 1)
-        # The limit may cut a character in two. Such a file is refused for its size, not run.
-        too_large = len(content) > MAX_SOURCE_BYTES
-        return Scorer(content.decode("latin-1") if too_large else decode_source(content))
-    except OSError as error:
-        raise InputError(
-            f"{name}: {error.strerror}; a scorer is a .py file, scip:NAME or shipped:NAME"
-        ) from error
-    except (SyntaxError, LookupError, ValueError) as error:
-        raise InputError(f"{name}: not UTF-8 text; save it as UTF-8") from error
+    return Scorer(read_scorer(Path(name), "; a scorer is a .py file, scip:NAME or shipped:NAME"))
 
 
 def _lp_settings(given: str | None, scorers: dict[str, Scorer]) -> str:

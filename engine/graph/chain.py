@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from random import Random
 from typing import Any, TypedDict
 
@@ -11,25 +12,29 @@ from langgraph.graph import StateGraph
 from langgraph.runtime import Runtime
 
 from agents.program import Program
-from agents.providers.base import ProviderError, Reply, Request
+from agents.providers.base import Reply, Request
 from agents.replies import BadReply
-from agents.role import Role, RoleContext
-from engine.candidate import DROPPED, Candidate, Evaluation, by_fitness
-from engine.errors import EngineError
+from agents.role import MAX_NOTE_CHARACTERS, Rejected, Role, RoleContext
+from engine.candidate import DROPPED, SCREENED, Candidate, Evaluation, by_fitness
+from engine.graph import wiring
+from engine.graph.blame import blamed, expect
+from engine.graph.model import Chain
 from engine.graph.parents import ParentPool
-from engine.graph.routing import add_edges
-from engine.graph.spec import Chain
-from engine.graph.steps import ChainContext, ChainStep
-from engine.runs.meter import BudgetSpent, Meter
-from engine.scoring.diving import DivingTask
+from engine.graph.routing import Condition, add_edges
+from engine.graph.steps import ChainContext, ChainStep, Router
+from engine.runs.meter import Meter
+from engine.tasks.base import Task
 from sandbox.errors import Misconduct
 
 MAX_CHAIN_STEPS = 50
+_NOTES_KEPT, _NOTES_SHOWN = 3, 10
 
 
 class ChainState(TypedDict):
     candidate: int
     valid: bool
+    choice: str
+    """A router's."""
 
 
 class _Ended(Exception):
@@ -47,6 +52,7 @@ class Generation:
     """Valid offspring that no population step has seen yet."""
     parents: ParentPool
     setbacks: list[str] | None
+    history: list[Candidate]
 
     def champion(self) -> Candidate | None:
         members = [*self.population, *self.pending]
@@ -63,7 +69,8 @@ class Offspring:
     id: int
     generation: Generation
     rng: Random
-    task: DivingTask
+    chain: str
+    task: Task
     meter: Meter
     announce: Callable[[str], None]
     draft: Program | None = None
@@ -72,7 +79,9 @@ class Offspring:
     """The fittest valid draft so far, or the last tuned one."""
     parents: list[int] = field(default_factory=list)
     trail: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     calls: int = 0
+    cost: float = 0.0
 
     async def visit_role(self, name: str, role: Role) -> None:
         self.trail.append(name)
@@ -86,33 +95,35 @@ class Offspring:
             parents=self._draw_parents,
             champion=self._take_champion,
             setbacks=self.generation.setbacks,
+            notes=[note for c in self.generation.history for note in c.notes][-_NOTES_SHOWN:],
+            remember=lambda note: self.notes.append(str(note)[:MAX_NOTE_CHARACTERS]),
             complete=self._complete,
         )
         try:
-            proposal = await role.propose(context)
+            with blamed("role", role, name, BadReply, Rejected):
+                proposal = await role.propose(context)
+                expect(proposal is None or _is_program(proposal), "must return a Program")
         except BadReply as bad:
-            self.failure = Evaluation(bad.status, str(bad))
+            self.draft, self.failure = bad.draft or self.draft, Evaluation(bad.status, str(bad))
             return
-        except (BudgetSpent, ProviderError, EngineError):
-            raise
-        except Exception as error:  # A plug-in can raise anything; say whose fault it is.
-            raise EngineError(
-                f"role {type(role).__name__} at node {name} raised {error!r}"
-            ) from error
+        except Rejected as reason:
+            self.failure = Evaluation(SCREENED, str(reason))
+            raise _Ended from None
         if proposal is None:
             self.trail.pop()
             raise _Ended
-        if not isinstance(proposal, Program):
-            raise EngineError(f"role {type(role).__name__} at node {name} must return a Program")
         self.draft, self.failure = Program(proposal.code, proposal.description), None
 
     async def visit_step(self, name: str, step: ChainStep) -> None:
         self.trail.append(name)
         if self.failure or not self.draft:
             return
-        context = ChainContext(self.task, self.generation.population, self.rng, self.announce)
         try:
-            self.draft, evaluation = await step.judge(self.draft, context)
+            with blamed("step", step, name, Misconduct):
+                self.draft, evaluation = await step.judge(self.draft, self._context())
+                sound = _is_program(self.draft) and isinstance(evaluation, Evaluation)
+                expect(sound, "must return a Program and an Evaluation")
+                expect(evaluation.is_sound, "must give a valid Evaluation a finite score and gaps")
         except Misconduct as refusal:
             evaluation = Evaluation(refusal.status, str(refusal))
         if not evaluation.valid:
@@ -124,12 +135,29 @@ class Offspring:
         if not self.result or evaluation.tuned or evaluation.fitness < self.result[1].fitness:
             self.result = self.draft, evaluation
 
+    async def visit_router(self, name: str, router: Router, targets: list[str]) -> str:
+        self.trail.append(name)
+        with blamed("step", router, name):
+            choice = await router.choose(targets, self._context())
+            expect(choice in targets, f"must choose one of {', '.join(targets)}")
+        return choice
+
+    def _context(self) -> ChainContext:
+        seen = self.generation
+        return ChainContext(self.task, seen.population, self.rng, self.announce, seen.history)
+
     def finished(self) -> Candidate:
         unscored = Evaluation("unscored", "the chain ended before anything was evaluated")
         program, evaluation = self.result or (self.draft or Program(""), self.failure or unscored)
         made = program.code, program.description, evaluation
         return Candidate(
-            self.id, self.generation.number, *made, tuple(self.parents), tuple(self.trail)
+            self.id,
+            self.generation.number,
+            *made,
+            parents=tuple(self.parents),
+            trail=tuple(self.trail),
+            cost=self.cost,
+            notes=tuple(self.notes[-_NOTES_KEPT:]),
         )
 
     def _take_champion(self) -> Program | None:
@@ -144,15 +172,27 @@ class Offspring:
 
     async def _complete(self, request: Request) -> Reply:
         self.calls += 1
-        return await self.meter.complete(self.id, self.calls, self.trail[-1], request)
+        node = f"{self.chain}.{self.trail[-1]}"
+        reply = await self.meter.complete(self.id, self.calls, node, request)
+        self.cost += self.meter.cost(node, reply)
+        return reply
+
+
+def _is_program(value: Any) -> bool:
+    return isinstance(value, Program) and {type(value.code), type(value.description)} == {str}
 
 
 class CompiledChain:
     def __init__(self, chain: Chain) -> None:
         builder = StateGraph(ChainState, context_schema=Offspring)
         for name, node in chain.nodes.items():
-            builder.add_node(name, _visitor(name, node))
-        conditions = {"valid": lambda s: s["valid"], "invalid": lambda s: not s["valid"]}
+            builder.add_node(name, _visitor(name, node, list(chain.routes[name].values())))
+        conditions: dict[str, Condition] = {
+            "valid": lambda s: s["valid"],
+            "invalid": lambda s: not s["valid"],
+        }
+        for target in (*chain.nodes, wiring.END):
+            conditions[f"{wiring.TO} {target}"] = partial(_has_chosen, target)
         add_edges(builder, chain.routes, conditions)
         self.graph = builder.compile()
 
@@ -160,16 +200,22 @@ class CompiledChain:
         """A chain that loops for too long ends with what it has."""
         with suppress(_Ended, GraphRecursionError):
             await self.graph.ainvoke(
-                ChainState(candidate=offspring.id, valid=False),
+                ChainState(candidate=offspring.id, valid=False, choice=""),
                 {"recursion_limit": MAX_CHAIN_STEPS},
                 context=offspring,
             )
         return offspring.finished()
 
 
-def _visitor(name: str, node: Role | ChainStep) -> Any:
-    async def visit(state: ChainState, runtime: Runtime[Offspring]) -> dict[str, bool]:
+def _has_chosen(target: str, state: ChainState) -> bool:
+    return state["choice"] == target
+
+
+def _visitor(name: str, node: Role | ChainStep | Router, targets: list[str]) -> Any:
+    async def visit(state: ChainState, runtime: Runtime[Offspring]) -> dict[str, Any]:
         offspring = runtime.context
+        if isinstance(node, Router):
+            return {"choice": await offspring.visit_router(name, node, targets)}
         if isinstance(node, Role):
             await offspring.visit_role(name, node)
         else:

@@ -1,15 +1,16 @@
-"""The outer level: a LangGraph state machine over the population.
+"""The outer level: a LangGraph state machine over the populations.
 
 There is no checkpoint. A resumed run walks the graph again from the start, and finds every
-finished offspring, reply and dive in the store, so it arrives at the same state for free.
+finished offspring, reply and trial in the store, so it arrives at the same state for free.
 """
 
 import asyncio
 import sys
-import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
+from itertools import chain, islice
 from random import Random
 from textwrap import shorten
 from typing import TypedDict, cast
@@ -18,26 +19,25 @@ from langgraph.graph import StateGraph
 from langsmith import tracing_context
 
 from engine.candidate import Candidate
-from engine.errors import EngineError
-from engine.graph.chain import CompiledChain, Generation, Offspring
-from engine.graph.parents import POOLS
+from engine.graph.blame import blamed, expect
+from engine.graph.chain import Generation
+from engine.graph.model import Breed, Graph, Select
+from engine.graph.nursery import Nursery
 from engine.graph.routing import Condition, add_edges
-from engine.graph.spec import Breed, Graph
-from engine.graph.steps import PopulationStep, StepContext
-from engine.runs.meter import BudgetSpent, Meter
-from engine.runs.store import Store
-from engine.scoring.diving import DivingTask
+from engine.graph.steps import StepContext
 
 _LEAST_IN_FLIGHT = 64
 _SETBACKS_SHOWN = 3
+_HISTORY = 100
 
 
-class LoopState(TypedDict, total=False):
-    population: list[int]
-    offspring: list[int]
-    """Valid, and not yet seen by a population step."""
+class LoopState(TypedDict):
+    populations: dict[str, list[int]]
+    offspring: dict[str, list[int]]
+    """By population: valid, and not yet seen by a step."""
     failed: list[int]
     """A few of the last generation."""
+    history: list[int]
     issued: int
     """Candidates are numbered from 1 to this."""
     generation: int
@@ -48,44 +48,25 @@ class LoopState(TypedDict, total=False):
 
 
 class Loop:
-    def __init__(
-        self,
-        graph: Graph,
-        task: DivingTask,
-        meter: Meter,
-        store: Store,
-        on_candidate: Callable[[Candidate, bool], None],
-        announce: Callable[[str], None],
-    ) -> None:
-        """`on_candidate` is told of each candidate, and whether it is new to the store."""
-        self._settings = graph.settings
-        self._task = task
-        self._meter = meter
-        self._store = store
-        self._on_candidate = on_candidate
-        self._announce = announce
-        self._chains = {name: CompiledChain(chain) for name, chain in graph.chains.items()}
-        self._earlier_seconds = store.fact("seconds", float) or 0.0
-        self._began = time.monotonic()
+    def __init__(self, graph: Graph, nursery: Nursery) -> None:
+        self._graph, self._settings = graph, graph.settings
+        self._nursery, self._members = nursery, nursery.members
         builder = StateGraph(LoopState)
         for name, node in graph.nodes.items():
-            if isinstance(node, Breed):
-                builder.add_node(name, partial(self._breed, node))
-            else:
+            if isinstance(node, Select):
                 builder.add_node(name, partial(self._select, name, node))
+            else:
+                builder.add_node(name, partial(self._flow if node.window else self._breed, name))
         add_edges(builder, graph.routes, self._conditions())
         self.graph = builder.compile()
 
-    @property
-    def seconds(self) -> float:
-        """Spent on the search, over all sittings."""
-        return self._earlier_seconds + time.monotonic() - self._began
-
-    async def run(self) -> LoopState:
+    async def run(self) -> tuple[list[Candidate], bool]:
+        """The members of all populations at the end, and whether the search was cut short."""
         start = LoopState(
-            population=[],
-            offspring=[],
+            populations={node.population: [] for node in self._graph.nodes.values()},
+            offspring={node.population: [] for node in self._graph.nodes.values()},
             failed=[],
+            history=[],
             issued=0,
             generation=0,
             best=None,
@@ -96,10 +77,7 @@ class Loop:
         with tracing_context(enabled=False):
             # The graph was checked to end with its budget, so steps need no limit of their own.
             final = await self.graph.ainvoke(start, {"recursion_limit": sys.maxsize})
-        return cast(LoopState, final)
-
-    def members(self, numbers: Iterable[int]) -> list[Candidate]:
-        return [candidate for candidate in map(self._store.candidate, numbers) if candidate]
+        return self._members(chain(*final["populations"].values())), final["cut_short"]
 
     def _conditions(self) -> dict[str, Condition]:
         patience = self._settings.patience
@@ -113,83 +91,101 @@ class Loop:
         most = self._settings.budget.candidates or sys.maxsize
         return 0 if state["cut_short"] else most - state["issued"]
 
-    async def _breed(self, node: Breed, state: LoopState) -> LoopState:
-        count = min(node.count, self._room(state))
-        if count <= 0:
-            return {}
-        numbers = range(state["issued"] + 1, state["issued"] + count + 1)
-        generation = state["generation"] + 1
-        missing = set(numbers)
-        for candidate in self.members(numbers):
-            missing.remove(candidate.id)
-            self._on_candidate(candidate, False)
-        if missing:
-            await self._make(sorted(missing), self._snapshot(node, state), self._chains[node.chain])
-        made = self.members(numbers)
-        valid = [candidate for candidate in made if candidate.evaluation.valid]
-        update = LoopState(
-            offspring=state["offspring"] + [candidate.id for candidate in valid],
-            failed=[c.id for c in made if not c.evaluation.valid][:_SETBACKS_SHOWN],
-            issued=numbers[-1],
-            generation=generation,
-            cut_short=len(made) < count,
-        )
-        best = min((candidate.fitness for candidate in valid), default=None)
-        if best is not None and (state["best"] is None or best < state["best"]):
-            update |= LoopState(best=best, improved_in=generation)
-        return update
+    def _order(self, name: str, state: LoopState) -> tuple[Breed, range]:
+        node, first = cast(Breed, self._graph.nodes[name]), state["issued"] + 1
+        return node, range(first, first + min(node.count, self._room(state)))
 
-    def _snapshot(self, node: Breed, state: LoopState) -> Generation:
-        population, pending = self.members(state["population"]), self.members(state["offspring"])
-        setbacks = [
-            f"{shorten(c.description, 400)} ({c.evaluation.status}: {c.evaluation.message[:200]})"
-            for c in self.members(state["failed"])
-        ]
-        # With no population yet, the offspring so far stand in for it.
-        parents = POOLS[node.parents](population or pending)
-        shown = setbacks if self._settings.evidence else None
-        return Generation(
-            state["generation"] + 1, state["issued"] + 1, population, pending, parents, shown
-        )
-
-    async def _make(self, numbers: list[int], generation: Generation, chain: CompiledChain) -> None:
+    async def _breed(self, name: str, state: LoopState) -> LoopState:
         """Offspring travel at the same time, so that one solves while another waits for a model."""
-        waiting = iter(numbers)
+        node, numbers = self._order(name, state)
+        if not numbers:
+            return state
+        snapshot = self._snapshot(name, state, state["generation"] + 1, numbers[0])
+        waiting, made = iter(numbers), dict[int, Candidate | None]()
 
         async def make_in_turn() -> None:
             for number in waiting:
-                rng = Random(f"{self._settings.seed}/{number}")
-                offspring = Offspring(
-                    number, generation, rng, self._task, self._meter, self._announce
-                )
-                with suppress(BudgetSpent):
-                    self._store.add_candidate(candidate := await chain.run(offspring))
-                    self._store.set_fact("seconds", self.seconds)
-                    self._on_candidate(candidate, True)
+                made[number] = await self._nursery.make(number, node.chain, snapshot)
 
-        minutes = self._settings.budget.minutes
-        seconds_left = None if minutes is None else 60 * minutes - self.seconds
-        if seconds_left is not None and seconds_left <= 0:
-            return
-        in_flight = max(_LEAST_IN_FLIGHT, 4 * self._settings.llm.concurrency)
-        try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(seconds_left), asyncio.TaskGroup() as group:
-                    for _ in numbers[:in_flight]:
-                        group.create_task(make_in_turn())
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from errors.exceptions[0].__cause__
-        self._store.set_fact("seconds", self.seconds)
+        async with _together() as group:
+            for _ in numbers[: max(_LEAST_IN_FLIGHT, 4 * self._settings.llm.concurrency)]:
+                group.create_task(make_in_turn())
+        return _with(state | {"failed": []}, node, [made[number] for number in numbers])
 
-    async def _select(self, name: str, node: PopulationStep, state: LoopState) -> LoopState:
+    async def _flow(self, name: str, state: LoopState) -> LoopState:
+        """Steady state: offspring k sees the results up to k - window, each after its selection."""
+        node, numbers = self._order(name, state)
+        window, selection = node.window or 1, self._graph.selections[name]
+        first_generation, waiting = state["generation"] + 1, iter(numbers)
+        travelling: deque[asyncio.Task[Candidate | None]] = deque()
+        async with _together() as group:
+            while True:
+                for number in islice(
+                    waiting, 0 if state["cut_short"] else window - len(travelling)
+                ):
+                    generation = first_generation + (number - numbers[0]) // window
+                    snapshot = self._snapshot(name, state, generation, numbers[0])
+                    offspring = self._nursery.make(number, node.chain, snapshot)
+                    travelling.append(group.create_task(offspring))
+                if not travelling:
+                    return state
+                state = _with(state, node, [await travelling.popleft()])
+                state = await self._select(f"{name}.{state['issued']}", selection, state)
+
+    def _snapshot(self, name: str, state: LoopState, number: int, first_id: int) -> Generation:
+        home = self._graph.nodes[name].population
+        population = self._members(state["populations"][home])
+        pending = self._members(state["offspring"][home])
+        setbacks = [
+            f"{shorten(c.description, 400)} ({c.evaluation.status}: {c.evaluation.message[:200]})"
+            for c in self._members(state["failed"])
+        ]
+        # With no population yet, the offspring so far stand in for it.
+        with blamed("parent pool", pool := self._graph.parents[name], name):
+            parents = pool(population or pending)
+        shown = setbacks if self._settings.evidence else None
+        history = self._members(state["history"])
+        return Generation(number, first_id, population, pending, parents, shown, history)
+
+    async def _select(self, name: str, node: Select, state: LoopState) -> LoopState:
         rng = Random(f"{self._settings.seed}/{name}/{state['generation']}")
-        context = StepContext(
-            self.members(state["population"]), self.members(state["offspring"]), rng
-        )
-        try:
-            survivors = [candidate.id for candidate in await node.select(context)]
-        except Exception as error:  # A plug-in can raise anything; say whose fault it is.
-            raise EngineError(
-                f"step {type(node).__name__} at node {name} raised {error!r}"
-            ) from error
-        return LoopState(population=survivors, offspring=[])
+        everyone = {home: self._members(ids) for home, ids in state["populations"].items()}
+        offspring = self._members(state["offspring"][node.population])
+        known = {candidate.id for candidate in chain(offspring, *everyone.values())}
+        context = StepContext(everyone[node.population], offspring, rng, everyone)
+        with blamed("step", node.step, name.partition(".")[0]):
+            survivors = [candidate.id for candidate in await node.step.select(context)]
+            expect(known.issuperset(survivors), "must return candidates that it was given")
+        return state | {
+            "populations": state["populations"] | {node.population: survivors},
+            "offspring": state["offspring"] | {node.population: []},
+        }
+
+
+def _with(state: LoopState, node: Breed, results: list[Candidate | None]) -> LoopState:
+    """The state after these offspring. None is one that the budget did not let finish."""
+    made = [candidate for candidate in results if candidate]
+    valid = [candidate for candidate in made if candidate.evaluation.valid]
+    failed = [c.id for c in made if not c.evaluation.valid][:_SETBACKS_SHOWN]
+    pending = state["offspring"][node.population] + [candidate.id for candidate in valid]
+    state = state | {
+        "offspring": state["offspring"] | {node.population: pending},
+        "failed": (state["failed"] + failed)[-_SETBACKS_SHOWN:],
+        "history": (state["history"] + [candidate.id for candidate in made])[-_HISTORY:],
+        "issued": state["issued"] + len(results),
+        "generation": max([state["generation"], *(candidate.generation for candidate in made)]),
+        "cut_short": state["cut_short"] or len(made) < len(results),
+    }
+    best = min((candidate.fitness for candidate in valid), default=None)
+    if best is not None and (state["best"] is None or best < state["best"]):
+        return state | {"best": best, "improved_in": state["generation"]}
+    return state
+
+
+@asynccontextmanager
+async def _together() -> AsyncIterator[asyncio.TaskGroup]:
+    try:
+        async with asyncio.TaskGroup() as group:
+            yield group
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from errors.exceptions[0].__cause__

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from random import Random
 from statistics import fmean
 
-from engine.candidate import Candidate
+from engine.candidate import Candidate, by_fitness
 from engine.ranking import pareto_keys
 
 _EPSILON = 1e-8
 
 
 class ParentPool(ABC):
+    """Made once for each snapshot."""
+
     def __init__(self, population: Sequence[Candidate]) -> None:
         self._population = population
 
@@ -19,12 +21,12 @@ class ParentPool(ABC):
         """Without replacement; all of them, if there are no more than `count`."""
         members, drawn = list(self._population), list[Candidate]()
         while members and len(drawn) < count:
-            drawn.append(self._one(members, rng))
+            drawn.append(self.pick(members, rng))
             members.remove(drawn[-1])
         return drawn
 
     @abstractmethod
-    def _one(self, members: list[Candidate], rng: Random) -> Candidate: ...
+    def pick(self, members: list[Candidate], rng: Random) -> Candidate: ...
 
 
 class Proportional(ParentPool):
@@ -40,7 +42,7 @@ class Proportional(ParentPool):
             floor = min(0.0, *(member.fitness for member in population))  # A ratio, not a gap.
         self.weights = {m.id: 1 / (m.fitness - floor + _EPSILON) for m in population}
 
-    def _one(self, members: list[Candidate], rng: Random) -> Candidate:
+    def pick(self, members: list[Candidate], rng: Random) -> Candidate:
         return rng.choices(members, [self.weights[member.id] for member in members])[0]
 
 
@@ -51,8 +53,18 @@ class Tournament(ParentPool):
         super().__init__(population)
         self._keys = pareto_keys(population)
 
-    def _one(self, members: list[Candidate], rng: Random) -> Candidate:
+    def pick(self, members: list[Candidate], rng: Random) -> Candidate:
         return min(rng.sample(members, min(2, len(members))), key=lambda m: self._keys[m.id])
 
 
-POOLS: dict[str, type[ParentPool]] = {"proportional": Proportional, "tournament": Tournament}
+class Ranked(ParentPool):
+    """A member's chance is inversely proportional to its rank, whatever the scale of fitness."""
+
+    def pick(self, members: list[Candidate], rng: Random) -> Candidate:
+        weights = [1 / rank for rank in range(2, len(members) + 2)]
+        return rng.choices(sorted(members, key=by_fitness), weights)[0]
+
+
+class Uniform(ParentPool):
+    def pick(self, members: list[Candidate], rng: Random) -> Candidate:
+        return rng.choice(members)

@@ -44,6 +44,11 @@ class Source:
         for override in overrides:
             self._override(override)
 
+    @property
+    def task_kind(self) -> str:
+        task = self.data.get("task")
+        return str(task.get("kind", "diving")) if isinstance(task, dict) else "diving"
+
     def explain(self, error: GraphError) -> str:
         location = error.location
         key = ".".join(map(str, location))

@@ -1,9 +1,10 @@
-"""The `tune` step: CMA-ES on a scorer's constants. It costs dives, and no call to a model."""
+"""The `tune` step: CMA-ES on a scorer's constants. It costs trials, and no call to a model."""
 
 import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from statistics import median
 from typing import Any
@@ -15,9 +16,10 @@ from agents.program import Feature, Program
 from engine.candidate import Evaluation
 from engine.graph.steps import ChainContext, ChainStep
 from engine.rewriting import constants, terms
-from engine.scoring.diving import DivingTask
 from engine.scoring.instances import TUNING, Instance
 from engine.scoring.jobs import Scorer
+from engine.scoring.signature import Signature
+from engine.tasks.scored import ScorerTask
 from solver_adapters.survey import SCORE
 
 _TERM_STEP = 0.25
@@ -44,12 +46,17 @@ class Tune(ChainStep):
     terms: int = Field(default=4, ge=0, le=30)
     """It first tries a term in every unused feature, and keeps this many of them."""
 
+    @property
+    def needs_instances(self) -> bool:
+        return True
+
     async def judge(self, draft: Program, context: ChainContext) -> tuple[Program, Evaluation]:
         task = context.task
+        assert isinstance(task, ScorerTask)
         program = task.admit(draft)
         if not (before := await task.score(program.code)).valid:
             return program, before
-        search = _Search(self, context)
+        search = _Search(self, task, context)
         code, units = program.code, await _units(program.code, task) if self.terms else {}
         added: dict[str, float] = {}
         rounds = self.rounds
@@ -58,19 +65,22 @@ class Tune(ChainStep):
             code, added = await search.run(code, dict.fromkeys(units, 0.0), units, screening)
             units = {f: units[f] for f in sorted(units, key=lambda f: -abs(added[f]))[: self.terms]}
         code, added = await search.run(code, {f: added.get(f, 0.0) for f in units}, units, rounds)
-        tuned = task.admit(Program(_written(code, added, units), _described(program, added)))
+        tuned = task.admit(
+            Program(_written(task.signature, code, added, units), _described(program, added))
+        )
         after = await task.score(tuned.code)
         return (tuned, replace(after, tuned=True)) if after.valid else (program, before)
 
 
 class _Search:
-    def __init__(self, options: Tune, context: ChainContext) -> None:
+    def __init__(self, options: Tune, task: ScorerTask, context: ChainContext) -> None:
         self._options = options
+        self._task = task
         self._context = context
-        self._instances = _endless(context.task)
+        self._instances = _endless(task)
         self._random = np.random.default_rng(context.rng.getrandbits(63))
         self._round = 0
-        self._batch = options.instances or max(2, round(len(context.task.train) / 5))
+        self._batch = options.instances or max(2, round(len(task.train) / 5))
 
     async def run(
         self, code: str, added: dict[str, float], units: dict[str, _Term], rounds: int
@@ -86,7 +96,8 @@ class _Search:
             return code, added
         # CMA-ES needs two dimensions; a spare one changes nothing.
         start += [0.0] * (len(start) == 1)
-        return split(await self._minimise(lambda p: _written(*split(p), units), start, rounds))
+        written = partial(_written, self._task.signature)
+        return split(await self._minimise(lambda p: written(*split(p), units), start, rounds))
 
     async def _minimise(self, code_at: Callable[[Point], str], start: Point, rounds: int) -> Point:
         strategy, means = self._strategy(start), []
@@ -96,7 +107,7 @@ class _Search:
             points = strategy.ask()
             batch = list(dict.fromkeys(islice(self._instances, self._batch)))
             scorers = [Scorer(code_at(point.tolist())) for point in points]
-            results = await self._context.task.compare(scorers, batch, referenced=False)
+            results = await self._task.compare(scorers, batch, referenced=False)
             # Only the order counts, and a fault ranks last.
             worst = max(result.fitness for result in results) + 1
             strategy.tell(points, [worst if r.misbehaved else r.fitness for r in results])
@@ -116,7 +127,7 @@ class _Search:
         return cma.CMAEvolutionStrategy(start, 1.0, options)
 
 
-async def _units(code: str, task: DivingTask) -> dict[str, _Term]:
+async def _units(code: str, task: ScorerTask) -> dict[str, _Term]:
     """A term for each feature that tells variables apart."""
     surveys = [survey for survey in await task.survey(Scorer(code)) if SCORE in survey]
 
@@ -127,7 +138,7 @@ async def _units(code: str, task: DivingTask) -> dict[str, _Term]:
     return {
         feature.name: _term(feature, size / spread(feature.name))
         for feature in task.brief.features
-        if spread(feature.name) > 1e-9 and terms.can_add(code, feature.name)
+        if spread(feature.name) > 1e-9 and terms.can_add(code, feature.name, task.signature)
     }
 
 
@@ -139,8 +150,11 @@ def _term(feature: Feature, linear_unit: float) -> _Term:
     return _Term(f"math.log({size} + {0.1 * feature.typical:.2g})", linear_unit * feature.typical)
 
 
-def _written(code: str, added: dict[str, float], units: dict[str, _Term]) -> str:
-    return terms.with_added(code, {units[f].text: w * units[f].unit for f, w in added.items() if w})
+def _written(
+    signature: Signature, code: str, added: dict[str, float], units: dict[str, _Term]
+) -> str:
+    weights = {units[f].text: w * units[f].unit for f, w in added.items() if w}
+    return terms.with_added(code, weights, signature)
 
 
 def _described(original: Program, added: dict[str, float]) -> str:
@@ -148,7 +162,7 @@ def _described(original: Program, added: dict[str, float]) -> str:
     return f"{original.description} Then tuned{extended}.".strip()
 
 
-def _endless(task: DivingTask) -> Iterator[Instance]:
+def _endless(task: ScorerTask) -> Iterator[Instance]:
     """The tuning instances first, as no selection has been fitted to them."""
     while True:
         yield from task.splits[TUNING]

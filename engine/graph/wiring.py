@@ -9,6 +9,8 @@ from engine.errors import unknown
 from engine.graph.source import GraphError, Location
 
 START, END, ELSE = "start", "end", "else"
+TO = "to"
+"""A router's edge lists its targets under this key. Each becomes the condition `to TARGET`."""
 CHAIN_CONDITIONS = ("valid", "invalid")
 LOOP_CONDITIONS = ("budget_left", "budget_spent", "stagnating")
 
@@ -34,6 +36,10 @@ def read_routes(
             routes[origin] = choices
     _require_connected(routes, nodes, at)
     return routes
+
+
+def is_routed(choices: Mapping[str, str]) -> bool:
+    return next(iter(choices)).startswith(f"{TO} ")
 
 
 def require_ending(routes: Routes, breeders: Collection[str]) -> None:
@@ -71,6 +77,10 @@ def _expand(
         return [(origin, {ELSE: target}) for origin, target in pairwise(names)]
     if not isinstance(edge, dict) or "from" not in edge:
         raise GraphError(at, "expected 'a -> b', or {from: a, CONDITION: b, else: c}")
+    if edge.keys() == {"from", TO}:
+        if not (isinstance(edge[TO], list) and edge[TO] and conditions == CHAIN_CONDITIONS):
+            raise GraphError((*at, TO), "`to` lists a router's targets; else write 'a -> b'")
+        return [(edge["from"], {f"{TO} {target}": target for target in edge[TO]})]
     for key in edge:
         if key not in ("from", ELSE, *conditions):
             raise GraphError((*at, key), unknown("condition", key, [ELSE, *conditions]))

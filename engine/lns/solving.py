@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
-from importlib.resources import files
+from functools import lru_cache
 from pathlib import Path
 
 from numpy.random import default_rng
 
-from engine.errors import InputError, unknown
+from engine.lns.policies import SHIPPED, policy_path, read_policy
 from engine.lns.record import Record
-from lns_model.files import UnusableFile
 from lns_model.graph import Graph, Milp, build_graph
 from lns_model.policy import Policy
-from solver_adapters.lns.destroy import UNTRAINED, Destroy, Scored, Workbench
+from solver_adapters.lns.destroy import UNTRAINED, Destroy, Scored, Scores, Workbench
 from solver_adapters.lns.greedy import descend
 from solver_adapters.lns.incumbent import Incumbent
 from solver_adapters.lns.reduction import whole
@@ -22,32 +20,39 @@ from solver_adapters.lns.search import Search
 from solver_adapters.lns.start import NoStart, first_solution
 from solver_adapters.problem import Problem
 
-_SHIPPED = Path(str(files("engine") / "assets/policies"))
-
 Method = Callable[[Workbench], Destroy]
 
 
 def methods_named(names: list[str]) -> list[Method]:
     """`untrained` and `auto` each stand for several."""
-    shipped = {f"shipped:{file.stem}": file for file in sorted(_SHIPPED.glob("*.safetensors"))}
-    groups = {"auto": [*UNTRAINED, *shipped], "untrained": [*UNTRAINED]}
+    groups = {"auto": [*UNTRAINED, *SHIPPED], "untrained": [*UNTRAINED]}
 
     @lru_cache(1)
     def graph_of(incumbent: Incumbent) -> Graph:
         return build_graph(Milp.like(whole(incumbent.problem)))
 
-    def scored(policy: Policy, bench: Workbench) -> Destroy:
-        return Scored(bench, lambda window: policy.log_scores(graph_of(bench.incumbent), window))
+    def scores_of(policy: Policy, bench: Workbench) -> Scores:
+        return lambda window: policy.log_scores(graph_of(bench.incumbent), window)
+
+    def evolved(path: Path) -> Method:
+        from engine.lns.evolved import Evolved
+        from solver_adapters.lns.ranked import ranked_scores
+
+        ranker = Evolved(path)
+
+        def method(bench: Workbench) -> Destroy:
+            policy = scores_of(ranker.policy, bench) if ranker.policy else None
+            problem = bench.incumbent.problem
+            return Scored(bench, ranked_scores(problem, ranker, ranker.features, policy))
+
+        return method
 
     def trained(name: str) -> Method:
-        path = shipped.get(name) or Path(name)
-        if not path.is_file():
-            known = unknown("destroy method", name, [*groups, *groups["auto"]])
-            raise InputError(f"{name}: no such file" if path.suffix else known)
-        try:
-            return partial(scored, Policy.load(path))
-        except UnusableFile as error:
-            raise InputError(str(error)) from error
+        path = policy_path(name, [*groups, *groups["auto"]])
+        if path.suffix == ".py":
+            return evolved(path)
+        policy = read_policy(path)
+        return lambda bench: Scored(bench, scores_of(policy, bench))
 
     expanded = dict.fromkeys(each for name in names for each in groups.get(name, [name]))
     return [UNTRAINED.get(name) or trained(name) for name in expanded]

@@ -8,7 +8,7 @@ from pydantic import Field
 from engine.errors import InputError, unknown
 from engine.graph import wiring
 from engine.graph.source import GraphError, Source
-from engine.graph.spec import check_name, instances_at, validated
+from engine.graph.validation import check_name, instances_at, validated
 from engine.lns.steps import STEPS, Step
 from engine.settings import Section, available_cores
 

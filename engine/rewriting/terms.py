@@ -6,55 +6,50 @@ from functools import partial
 from typing import Any
 
 from engine.rewriting.constants import readable
-from engine.scoring.signature import FUNCTION, members_of
-from solver_adapters.dive import ALL_FEATURES, PAPER
+from engine.scoring.signature import DIVING, Signature
 
 
-def can_add(code: str, feature: str) -> bool:
-    """It needs one return, of a pair, parameters named as the features, and the name unused."""
-    function = _function(ast.parse(code))
+def can_add(code: str, feature: str, signature: Signature = DIVING) -> bool:
+    """It needs one return, at its end, parameters named as the features, and the name unused."""
+    function = _function(ast.parse(code), signature)
     returns = [node for node in ast.walk(function) if isinstance(node, ast.Return)]
-    named = ast.unparse(function.args) == ", ".join(members_of(code)[FUNCTION])
     taken = _names(ast.parse(code), ast.Store) | _names(function, ast.Load)
-    match returns:
-        case [ast.Return(ast.Tuple([ast.Starred(), _] | [_, ast.Starred()]))]:
-            return False
-        case [ast.Return(ast.Tuple([_, _])) as only]:
-            return only is function.body[-1] and named and feature not in taken
-    return False
+    if returns != [function.body[-1]] or not _outputs(returns[0], signature):
+        return False
+    return _takes_features(function, code, signature) and feature not in taken
 
 
-def with_added(code: str, weights: dict[str, float]) -> str:
+def with_added(code: str, weights: dict[str, float], signature: Signature = DIVING) -> str:
     """`score += weight * term` for each, just before the return. Ask `can_add` first."""
     if not weights:
         return code
     tree, used = ast.parse(code), _names(ast.parse("\n".join(weights)), ast.Load)
     if "math" in used and not any(isinstance(statement, ast.Import) for statement in tree.body):
         tree.body.insert(0, ast.Import([ast.alias("math")]))
-    function = _function(tree)
+    function = _function(tree, signature)
     returned: Any = function.body.pop()
-    number, flag = map(ast.unparse, returned.value.elts)
+    number, *flags = _outputs(returned, signature)
     # The direction may depend on the score as it was.
-    local = "score" in _names(function, ast.Store)
-    plain = local and number == "score" and "score" not in _names(returned.value.elts[1], ast.Load)
-    name = "score"
+    local = "score" in _names(function, ast.Store) - _names(ast.Tuple(flags), ast.Load)
+    plain, name = local and ast.unparse(number) == "score", "score"
     while not plain and name in _names(function, ast.Load) | _names(returned, ast.Load):
         name = f"tuned_{name}"
-    lines = [] if plain else [f"{name} = {number}"]
+    lines = [] if plain else [f"{name} = {ast.unparse(number)}"]
     lines += (f"{name} {'-+'[w > 0]}= {readable(abs(w))} * {f}" for f, w in weights.items())
-    function.body += ast.parse("\n".join([*lines, f"return {name}, ({flag})"])).body
-    _set_parameters(function, {parameter.arg for parameter in function.args.args} | used)
+    outputs = ", ".join([name, *(f"({ast.unparse(flag)})" for flag in flags)])
+    function.body += ast.parse("\n".join([*lines, f"return {outputs}"])).body
+    _set_parameters(function, {parameter.arg for parameter in function.args.args} | used, signature)
     return ast.unparse(tree) + "\n"
 
 
-def without_term(code: str, number: int) -> str | None:
+def without_term(code: str, number: int, signature: Signature = DIVING) -> str | None:
     """The code less one term of its score, or None if it has no more terms than `number`.
 
     Only the score's own sum is touched: a guard that never fired here may be needed elsewhere.
     """
     tree = ast.parse(code)
-    function = _function(tree)
-    removals = list(_removals(function))
+    function = _function(tree, signature)
+    removals = list(_removals(function, signature))
     if number >= len(removals):
         return None
     removals[number]()
@@ -63,24 +58,39 @@ def without_term(code: str, number: int) -> str | None:
         tree.body = [s for s in tree.body if not isinstance(s, ast.Import)]
     parameters = tuple(parameter.arg for parameter in function.args.args)
     used = (_names(function, ast.Load) | _names(function, ast.Store)).intersection(parameters)
-    if used and ast.unparse(function.args) == ", ".join(members_of(code)[FUNCTION]):
-        _set_parameters(function, set(PAPER) if parameters == PAPER else used)
+    if used and _takes_features(function, code, signature):
+        as_in_paper = signature is DIVING and parameters == signature.standard
+        _set_parameters(function, set(parameters) if as_in_paper else used, signature)
     return ast.unparse(tree) + "\n"
 
 
-def _removals(function: ast.FunctionDef) -> Iterator[Callable[[], None]]:
+def _outputs(returned: ast.Return, signature: Signature) -> list[ast.expr]:
+    """The score first. None, unless each is written out."""
+    match returned.value, signature.width:
+        case ast.Tuple(items), width if len(items) == width:
+            return [] if any(isinstance(item, ast.Starred) for item in items) else items
+        case ast.expr() as number, None:
+            return [number]
+    return []
+
+
+def _takes_features(function: ast.FunctionDef, code: str, signature: Signature) -> bool:
+    return ast.unparse(function.args) == ", ".join(signature.members(code)[signature.function])
+
+
+def _removals(function: ast.FunctionDef, signature: Signature) -> Iterator[Callable[[], None]]:
     nodes = list(ast.walk(function))
-    returned = [n.value for n in nodes if isinstance(n, ast.Return)]
-    pairs = [value for value in returned if isinstance(value, ast.Tuple) and value.elts]
-    scores = {pair.elts[0].id for pair in pairs if isinstance(pair.elts[0], ast.Name)}
+    returns = {n: o for n in nodes if isinstance(n, ast.Return) and (o := _outputs(n, signature))}
+    scores = {outputs[0].id for outputs in returns.values() if isinstance(outputs[0], ast.Name)}
     for node in nodes:
         match node:  # There, a term may be what keeps the score in the operation's domain.
             case ast.BinOp(_, ast.Div() | ast.FloorDiv() | ast.Mod(), operand):
                 scores -= _names(operand, ast.Load)
             case ast.Call(ast.Attribute()) | ast.BinOp(_, ast.Pow()):
                 scores -= _names(node, ast.Load)
-    for pair in pairs:
-        yield from _summands(pair.elts[0], partial(pair.elts.__setitem__, 0))
+    for returned, outputs in returns.items():
+        in_tuple, alone = partial(outputs.__setitem__, 0), partial(setattr, returned, "value")
+        yield from _summands(outputs[0], in_tuple if signature.width else alone)
     for node in nodes:
         match node:
             case ast.Assign([ast.Name(name)], value) if name in scores:
@@ -128,12 +138,13 @@ def _blocks(node: ast.AST) -> list[list[ast.stmt]]:
     return [block for block in blocks if isinstance(block, list)]
 
 
-def _function(tree: ast.Module) -> ast.FunctionDef:
-    return [s for s in tree.body if isinstance(s, ast.FunctionDef) and s.name == FUNCTION][-1]
+def _function(tree: ast.Module, signature: Signature) -> ast.FunctionDef:
+    functions = (s for s in tree.body if isinstance(s, ast.FunctionDef))
+    return [function for function in functions if function.name == signature.function][-1]
 
 
-def _set_parameters(function: ast.FunctionDef, features: set[str]) -> None:
-    function.args.args = [ast.arg(name) for name in ALL_FEATURES if name in features]
+def _set_parameters(function: ast.FunctionDef, features: set[str], signature: Signature) -> None:
+    function.args.args = [ast.arg(name) for name in signature.features if name in features]
 
 
 def _names(tree: ast.AST, context: type[ast.expr_context]) -> set[str]:

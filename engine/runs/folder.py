@@ -8,6 +8,7 @@ from pathlib import Path
 
 from engine.errors import EngineError, InputError
 from lns_model import files
+from lns_model.recipe import POLICY
 
 STORE = "run.sqlite"
 INSTANCES = "instances"
@@ -39,9 +40,10 @@ def locked(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, content: str | bytes) -> None:
+    data = content if isinstance(content, bytes) else content.encode(errors="backslashreplace")
     try:
-        files.write_whole(path, text.encode(errors="backslashreplace"))
+        files.write_whole(path, data)
     except OSError as error:
         raise EngineError(f"cannot write {path}: {error.strerror}") from error
 
@@ -53,6 +55,6 @@ def _require_ours(folder: Path) -> None:
         if path.is_symlink():
             raise InputError(f"{path} is a link, and a run writes only inside its own folder")
     if not (folder / STORE).exists():
-        for path in (folder / name for name in OUTPUTS):
+        for path in (*(folder / name for name in (*OUTPUTS, POLICY)), *folder.glob("best.*")):
             if path.exists():
                 raise InputError(f"{path} is not from a run; choose another folder with --out")

@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
-from engine.graph.spec import Chain, Graph
+from engine.graph.model import MAIN, Breed, Chain, Graph, Select
 from engine.runs.store import Store
-from engine.scoring.instances import Instance
+from engine.tasks.base import Task
 
 _BINDING: dict[str, Any] = {
     "seed": True,
     "patience": True,
     "evidence": True,
     "task": True,
-    "llm": {"provider", "model", "temperature", "effort"},
+    "llm": {"provider", "model", "temperature", "effort", "options"},
 }
-_AFTER_THE_SEARCH: dict[str, Any] = {"task": {"set_size", "simplify"}}
+_AFTER_THE_SEARCH: dict[str, Any] = {"task": {"set_size", "simplify", "test_seconds"}}
 _MOST_SHOWN = 8
 
 
@@ -28,19 +28,11 @@ def default_folder(graph: Graph) -> Path:
     return Path("runs") / f"{graph.path.stem}-{digest[:8]}"
 
 
-def require_same_run(
-    store: Store, graph: Graph, splits: dict[str, list[Instance]], optima: dict[str, float]
-) -> None:
+def require_same_run(store: Store, graph: Graph, task: Task) -> None:
     """Raises `InputError` with what differs. Until the search has begun, anything may change."""
     now = _binding(graph)
     # Files are known by their content, so that they and the run can be moved.
-    del now["task"]["instances"], now["task"]["optima"]
-    for family in now["task"]["families"].values():
-        del family["instances"]
-    members = [instance for split in splits.values() for instance in split]
-    now["instances"] = {instance.digest: instance.name for instance in members}
-    now["optima"] = {i.name: optima[i.name] for i in members if i.name in optima}
-    now["splits"] = {name: [instance.digest for instance in splits[name]] for name in splits}
+    now |= task.identity(now["task"])
     before = store.fact("identity", dict)
     if before == now:
         return
@@ -50,7 +42,7 @@ def require_same_run(
             differences[_MOST_SHOWN:] = [f"and {len(differences) - _MOST_SHOWN} more"]
         lines = ["this folder holds a different run:", *(f"  {d}" for d in differences)]
         raise InputError("\n".join([*lines, "Undo that to resume, or start anew with --out."]))
-    store.forget_dives()
+    store.forget_trials()
     store.set_fact("identity", now)
 
 
@@ -64,16 +56,26 @@ def _binding(graph: Graph) -> dict[str, Any]:
 
 def _level(level: Graph | Chain) -> dict[str, Any]:
     """By meaning, so that another spelling of the same graph is no change."""
-    return {
-        "nodes": {
-            name: {"class": type(node).__name__, **node.model_dump(mode="json")}
-            for name, node in level.nodes.items()
-        },
-        "edges": {
-            origin: ", ".join(map(": ".join, choices.items()))
-            for origin, choices in level.routes.items()
-        },
+    nodes = {name: _node(node) for name, node in level.nodes.items()}
+    if isinstance(level, Chain):
+        for name, model in level.models.items():
+            nodes[name]["llm"] = model.settings.model_dump(mode="json", include=_BINDING["llm"])
+    else:
+        for name, selection in level.selections.items():
+            nodes[name]["select"] = _node(selection)
+    edges = {
+        origin: ", ".join(map(": ".join, choices.items()))
+        for origin, choices in level.routes.items()
     }
+    return {"nodes": nodes, "edges": edges}
+
+
+def _node(node: Any) -> dict[str, Any]:
+    options = node.step if isinstance(node, Select) else node
+    described = {"class": type(options).__name__, **options.model_dump(mode="json")}
+    if isinstance(node, Breed | Select) and node.population != MAIN:
+        described["population"] = node.population
+    return described
 
 
 def _differences(before: Any, now: Any, key: str) -> Iterator[str]:

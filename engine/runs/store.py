@@ -74,11 +74,11 @@ class Store:
         self._put("replies", *key, node, json.dumps(asdict(reply)), *tokens)
         self._sql("PRAGMA synchronous = NORMAL")
 
-    def usage(self) -> tuple[int, int, int]:
-        """Replies, input tokens and output tokens."""
+    def usage(self) -> list[tuple[str, int, int, int]]:
+        """For each node: replies, input tokens and output tokens."""
         totals = "count(*), total(input_tokens), total(output_tokens)"
-        calls, spent_in, spent_out = map(int, self._sql(f"SELECT {totals} FROM replies")[0])
-        return calls, spent_in, spent_out
+        rows = self._sql(f"SELECT node, {totals} FROM replies GROUP BY node")
+        return [(node, calls, int(read), int(written)) for node, calls, read, written in rows]
 
     def candidate(self, number: int) -> Candidate | None:
         return self._get(Candidate, "candidates WHERE id = ?", number)
@@ -92,18 +92,18 @@ class Store:
     def add_root(self, target: Target, root: Root) -> None:
         self._put("roots", *_key(target), json.dumps(vars(root)))
 
-    def dive(self, target: Target, scorer: Scorer) -> Outcome | None:
+    def trial(self, target: Target, scorer: Scorer) -> Outcome | None:
         where = "dives WHERE (scorer, instance, lp) = (?, ?, ?)"
         return self._get(Outcome, where, scorer.key, *_key(target))
 
-    def add_dive(self, target: Target, scorer: Scorer, outcome: Outcome) -> None:
+    def add_trial(self, target: Target, scorer: Scorer, outcome: Outcome) -> None:
         self._put("dives", scorer.key, *_key(target), json.dumps(outcome.facts))
 
     def has_begun(self) -> bool:
         """Whether there is a reply or a candidate yet."""
         return bool(self._sql("SELECT 1 FROM replies UNION ALL SELECT 1 FROM candidates LIMIT 1"))
 
-    def forget_dives(self) -> None:
+    def forget_trials(self) -> None:
         self._sql("DELETE FROM dives")
         self._sql("DELETE FROM roots")
 

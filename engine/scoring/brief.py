@@ -1,4 +1,4 @@
-"""What roles are told about diving. It draws on the training instances alone."""
+"""What roles are told about diving and about features, from the training instances alone."""
 
 from collections.abc import Sequence
 from statistics import median
@@ -6,8 +6,7 @@ from statistics import median
 from agents.program import Brief, Feature, Output
 from engine.scoring.fitness import Yardstick
 from engine.scoring.gaps import NO_SOLUTION_GAP
-from engine.scoring.signature import FUNCTION
-from solver_adapters.dive import ALL_FEATURES, FEATURES
+from engine.scoring.signature import DIVING, FUNCTION, Signature
 
 _BACKGROUND = """\
 You are designing a diving heuristic for SCIP, a solver for mixed-integer linear programs. The \
@@ -37,6 +36,7 @@ _OUTPUTS = (
 )
 _KINDS = {"?": bool, "i": int, "d": float}
 _SIGNED = {"candsol", "obj", "rootsolval", "rootredcost", "avgsol", "lastmove", "knapfit"}
+_SIGNED |= {"gain", "profit", "policy"}
 _ARBITRARY = {"position"}
 
 Ranges = dict[str, list[float]]
@@ -57,21 +57,21 @@ def diving_brief(
         prices = (f"{p:.2g}" + f" on {f}" * bool(yardsticks) for f, p in work_prices.items())
         fitness += f" Each doubling of a dive's work adds to its gap: {', '.join(prices)}."
     for family, yardstick in yardsticks.items():
-        features = (_feature(name, surveys.get(family, [])) for name in names)
+        features = (feature_seen(name, surveys.get(family, []), DIVING) for name in names)
         fitness += (
             f"\n\nOn {family}, SCIP's best diver has a gap of {yardstick.gap:.2f}, and a point of "
             f"gap moves the ratio by {yardstick.weight:.2g}. Its features: "
             f"{'; '.join(f'{feature.name} {feature.seen}' for feature in features)}."
         )
-    features = (_feature(name, everywhere) for name in names)
+    features = (feature_seen(name, everywhere, DIVING) for name in names)
     return Brief(_BACKGROUND, fitness, FUNCTION, tuple(features), _OUTPUTS)
 
 
-def _feature(name: str, surveys: Sequence[Ranges]) -> Feature:
-    code, meaning = ALL_FEATURES[name]
+def feature_seen(name: str, surveys: Sequence[Ranges], signature: Signature) -> Feature:
+    code, meaning = signature.features[name]
     seen = [survey[name] for survey in surveys if name in survey] or [[0.0, 1.0, 1.0, 0.0]]
     lows, highs, sizes, _ = zip(*seen, strict=True)
     low, high = (0.0, 1.0) if name == "candsfrac" else (min(lows), max(highs))
     low, high = round(low, 9) + 0.0, round(high, 9) + 0.0  # The LP's noise has no sign.
-    facts = name in _SIGNED, low, high, median(sizes), name not in FEATURES
+    facts = name in _SIGNED, low, high, median(sizes), name not in signature.standard
     return Feature(name, _KINDS[code], meaning, *facts)

@@ -28,10 +28,10 @@ def _random(count: int, roundup: str) -> Scorer:
     return Scorer("\n".join([*functions, f"{SET} = ({', '.join(names)},)\n"]))
 
 
-SCIP_BASELINES = {f"scip:{name}": Scorer(scip_divers=(name,)) for name in SCIP_DIVERS}
+SCIP_BASELINES = {f"scip:{name}": Scorer(built_in=(name,)) for name in SCIP_DIVERS}
 _BUILT_IN = {
     **SCIP_BASELINES,
-    "scip:all": Scorer(scip_divers=tuple(SCIP_DIVERS)),
+    "scip:all": Scorer(built_in=tuple(SCIP_DIVERS)),
     "baseline:constant-down": returning("0, False"),
     "baseline:constant-up": returning("0, True"),
     "baseline:random": _random(1, "draw % 2"),

@@ -19,18 +19,24 @@ UNSOLVED = frozenset({"no_solution", "rejected", "solver_timeout", "solver_error
 
 @dataclass(frozen=True)
 class Scorer:
-    """Python source, or names of SCIP's divers. Several members count as their best."""
+    """Python source, or names of a task's own baselines. Several members count as their best."""
 
     source: str | None = None
-    scip_divers: tuple[str, ...] = ()
+    built_in: tuple[str, ...] = ()
     survey: tuple[str, ...] = ()
-    """Features whose sizes the dive is to report."""
+    """Features whose sizes the trial is to report."""
+    seconds: float = 0.0
+    """If not 0, the trial is timed. A search then lasts this long."""
+    most_work: float = 0.0
+    """For a solve. It follows from the instance, so it is no part of the key."""
 
     @property
     def key(self) -> str:
+        timed = f"@{self.seconds}" if self.seconds else ""
         if self.source is None:
-            return f"scip:{'+'.join(self.scip_divers)}"
-        return hashlib.sha256("\0".join([self.source, *self.survey]).encode()).hexdigest()[:32]
+            return f"scip:{'+'.join(self.built_in)}{timed}"
+        text = "\0".join([self.source, *self.survey])
+        return hashlib.sha256(text.encode()).hexdigest()[:32] + timed
 
 
 @dataclass(frozen=True)
@@ -46,14 +52,15 @@ class Root:
     """An instance at its root LP."""
 
     maximise: bool
+    """Whether a trial with a higher value is the better."""
     bound: float | None
     fractional: bool
-    """Whether there is anything to dive on."""
+    """Whether there is anything for a scorer to choose."""
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One dive."""
+    """One trial."""
 
     status: str
     objective: float | None = None
@@ -61,18 +68,28 @@ class Outcome:
     seconds: float = 0.0
     lp_iterations: int = 0
     path: str = ""
-    """Equal for two dives that made the same choices."""
+    """Equal for two trials that made the same choices."""
     steps: int = 0
     steps_up: int = 0
     ranges: dict[str, list[float]] = field(default_factory=dict)
     """What a survey saw."""
+    measure: float | None = None
+    """What the trial is judged by, if that is not its objective."""
+    trace: tuple[tuple[float, float], ...] = ()
+    """Of a timed trial: seconds and objective."""
     solution: Any = field(default=None, compare=False)
     """The verified `Solution`, if it was asked for. It is not stored."""
 
     @property
     def facts(self) -> dict[str, Any]:
-        hidden = ("solution",) if self.ranges else ("solution", "ranges")
+        hidden = {"solution", *(key for key in ("ranges", "trace") if not getattr(self, key))}
+        hidden |= {"measure"} if self.measure is None else set()
         return {name: value for name, value in vars(self).items() if name not in hidden}
+
+    @property
+    def value(self) -> float | None:
+        """None without a verified solution."""
+        return self.objective if self.objective is None or self.measure is None else self.measure
 
     @property
     def work(self) -> int:
@@ -88,7 +105,7 @@ def best_of(outcomes: Sequence[Outcome], maximise: bool) -> Outcome:
     """A set's outcome, with the work of all its members. A member's fault is the set's."""
 
     def rank(outcome: Outcome) -> tuple[bool, bool, float]:
-        value = (outcome.objective or 0.0) * (-1 if maximise else 1)
+        value = (outcome.value or 0.0) * (-1 if maximise else 1)
         return not outcome.misbehaved, outcome.objective is None, value
 
     return replace(

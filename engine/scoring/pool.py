@@ -1,6 +1,6 @@
-"""Send each dive to a worker that holds its instance warm, and keep every worker busy.
+"""Send each trial to a worker that holds its instance warm, and keep every worker busy.
 
-Where a dive runs changes only how soon it ends, so the choices here are free to use the clock.
+Where a trial runs changes only how soon it ends, so the choices here are free to use the clock.
 """
 
 import asyncio
@@ -15,8 +15,8 @@ from typing import Any, Self
 from engine.errors import EngineError
 from engine.scoring.backends import open_backend
 from engine.scoring.jobs import Outcome, Root, Scorer, Target
-from engine.scoring.station import Station, Warm
-from engine.settings import DiveLimits, SandboxSettings
+from engine.scoring.station import Setup, Station, Warm
+from engine.settings import SandboxSettings, ScorerLimits
 from sandbox.errors import SandboxError
 
 ATTEMPTS = 3
@@ -52,15 +52,16 @@ class Pool:
         self,
         settings: SandboxSettings,
         workers: int,
-        limits: DiveLimits,
+        limits: ScorerLimits,
         note: Callable[[str], None],
+        setup: Setup | None = None,
     ) -> None:
-        backend, first = open_backend(settings, note)
+        backend, first = open_backend(settings, note, setup.packages if setup else ())
         self.backend = backend.name
         self._note = note
         self._share_mb = settings.cache_mb / workers
         self._slots = [
-            _Slot(Station(backend, limits, None if i else first)) for i in range(workers)
+            _Slot(Station(backend, limits, None if i else first, setup)) for i in range(workers)
         ]
         self._queues: dict[Target, deque[_Job]] = {}
         self._order = itertools.count()
@@ -89,7 +90,7 @@ class Pool:
     def root(self, target: Target, keep: bool = False) -> "asyncio.Future[Root]":
         return self._submit(target, None, keep, with_solution=False)
 
-    def dive(
+    def trial(
         self, target: Target, scorer: Scorer, keep: bool = False, with_solution: bool = False
     ) -> "asyncio.Future[Outcome]":
         return self._submit(target, scorer, keep, with_solution)
@@ -144,7 +145,7 @@ class Pool:
         best, best_gain = None, 0.0
         for other in self._slots:
             backlog = {
-                target: len(self._queues[target]) * warm.dive_seconds / self._holders(target)
+                target: len(self._queues[target]) * warm.trial_seconds / self._holders(target)
                 for target, warm in other.warm.items()
                 if target in self._queues
             }
@@ -184,7 +185,7 @@ class Pool:
             slot.warm[job.target] = warm
         if job.scorer is None:
             return warm.root
-        outcome = slot.station.dive(job.target, warm, job.scorer)
+        outcome = slot.station.trial(job.target, warm, job.scorer)
         return outcome if job.with_solution else replace(outcome, solution=None)
 
     def _evict(self, slot: _Slot) -> None:

@@ -42,7 +42,7 @@ def self_check(settings: SandboxSettings, note: Callable[[str], None]) -> tuple[
 
             def dive(attack: attacks.Attack) -> Outcome:
                 source = attack.source(FUNCTION, _HONEST_ANSWER, decoys)
-                return station.dive(target, warm, Scorer(source))
+                return station.trial(target, warm, Scorer(source))
 
             honest = attacks.Attack("honest scorer", SOLVED)
             alone = dive(honest)

@@ -1,15 +1,15 @@
 """One worker as the host sees it. Nothing that it reports counts until it is verified here."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.scoring.backends import start_worker
+from engine.scoring.backends import Backend, start_worker
 from engine.scoring.jobs import SOLVED, Outcome, Root, Scorer, Target, best_of
-from engine.scoring.signature import members_of
-from engine.settings import DiveLimits
-from sandbox.backend import Backend, Worker
+from engine.scoring.signature import BRANCHING, DIVING, Signature
+from engine.settings import ScorerLimits
+from sandbox.backend import Worker
 from sandbox.errors import Misconduct
 from sandbox.frames import Header
 from solver_adapters.problem import Infeasible, Problem
@@ -23,15 +23,32 @@ class Warm:
     problem: Problem
     root: Root
     failure: Outcome | None
-    """The answer to every dive, if the root LP could not be solved."""
+    """The answer to every trial, if the root LP could not be solved."""
     megabytes: float
     load_seconds: float
-    dive_seconds: float = 0.0
+    trial_seconds: float = 0.0
     keep: bool = False
 
 
+@dataclass(frozen=True)
+class Setup:
+    """What a task needs of its workers."""
+
+    signature: Signature = DIVING
+    details: Header = field(default_factory=dict)
+    """For loading an instance."""
+    packages: tuple[str, ...] = ()
+
+
 class Station:
-    def __init__(self, backend: Backend, limits: DiveLimits, worker: Worker | None) -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        limits: ScorerLimits,
+        worker: Worker | None,
+        setup: Setup | None = None,
+    ) -> None:
+        self._setup = setup or Setup()
         self._backend = backend
         self._limits = limits.model_dump()
         self._worker = worker
@@ -40,34 +57,41 @@ class Station:
         began = time.perf_counter()
         text, file_format = target.instance.read(), target.instance.file_format
         problem = Problem.from_model(read_model(text, file_format))
-        reply, _ = self._ask("load", target, {"format": file_format, "lp": target.lp}, text)
+        signature = self._setup.signature
+        details = {"task": signature.kind, "format": file_format, "lp": target.lp}
+        reply, _ = self._ask("load", target, details | self._setup.details, text)
+        maximise = problem.maximise and signature is not BRANCHING  # There, less work is better.
         return Warm(
             problem,
-            Root(problem.maximise, reply.get("bound"), reply.get("fractional", False)),
+            Root(maximise, reply.get("bound"), reply.get("fractional", False)),
             Outcome(reply["status"], message=reply["message"]) if "status" in reply else None,
             reply.get("megabytes", 0) + problem.megabytes,
             time.perf_counter() - began,
         )
 
-    def dive(self, target: Target, warm: Warm, scorer: Scorer) -> Outcome:
+    def trial(self, target: Target, warm: Warm, scorer: Scorer) -> Outcome:
         if warm.failure:
             return warm.failure
+        signature = self._setup.signature
         try:
-            members = {} if scorer.source is None else members_of(scorer.source)
+            members = {} if scorer.source is None else signature.members(scorer.source)
         except Misconduct as refusal:
             return Outcome(refusal.status, message=str(refusal))
-        requests: list[Header] = [{"scip_diver": name} for name in scorer.scip_divers]
+        requests: list[Header] = [{"built_in": name} for name in scorer.built_in]
         requests += (
             {"source": scorer.source, "function": name, "features": names, "survey": scorer.survey}
+            | {"row": signature.row(names), "width": signature.width}
             for name, names in members.items()
         )
-        outcome = best_of([self._dive(target, warm, r) for r in requests], warm.root.maximise)
-        warm.dive_seconds = outcome.seconds
+        effort = {"seconds": scorer.seconds, "most_work": scorer.most_work}
+        outcomes = [self._trial(target, warm, request | effort) for request in requests]
+        outcome = best_of(outcomes, warm.root.maximise)
+        warm.trial_seconds = outcome.seconds
         return outcome
 
-    def _dive(self, target: Target, warm: Warm, request: Header) -> Outcome:
+    def _trial(self, target: Target, warm: Warm, request: Header) -> Outcome:
         began = time.perf_counter()
-        reply, body = self._ask("dive", target, request)
+        reply, body = self._ask("trial", target, request)
         status, message, solution = reply["status"], reply.get("message", ""), None
         if status == "found":
             try:
@@ -80,7 +104,7 @@ class Station:
             message,
             time.perf_counter() - began,
             solution=solution,
-            **reply.get("dive", {}),
+            **reply.get("trial", {}),
         )
 
     def drop(self, target: Target, warm: Warm) -> None:

@@ -2,7 +2,7 @@
 
 worker                       answers the host on stdin and stdout
 ├── jail's parent            freshly started, with no environment
-│   └── scorer               untrusted; one per dive
-└── warm instance, ...       SCIP, paused at the root LP
-    └── dive                 a fork, so that every dive starts from the same state
+│   └── scorer               untrusted; one per trial
+└── warm instance, ...       SCIP, paused where the scorer is first needed
+    └── trial                a fork, so that every trial starts from the same state
 """

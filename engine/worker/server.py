@@ -7,10 +7,10 @@ import signal
 import socket
 import time
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from engine.worker import forking
-from engine.worker.warm import WarmInstance
 from sandbox import confinement, frames
 from sandbox.errors import SandboxError
 from sandbox.frames import Frame, Header
@@ -70,16 +70,18 @@ class _Server:
         deadline = time.monotonic() + 1
         while True:
             strays = confinement.count_descendants(os.getpid()) - 1 - len(self._warm)
-            # The last dive has answered, and may still be on its way out.
+            # The last trial has answered, and may still be on its way out.
             if not strays or time.monotonic() > deadline:
                 return strays
             time.sleep(0.005)
 
     def _load(self, request: Header, text: bytes) -> Frame:
         key = request["instance"]
+        # Here, so that every fork shares it, and only a task that needs SciPy loads it.
+        warm = import_module(f"engine.worker.{request['task']}").Warm
         ours, theirs = socket.socketpair()
         if not (pid := forking.fork()):
-            forking.run_and_exit(WarmInstance(request, text, self._jail, theirs).run)
+            forking.run_and_exit(warm(request, text, self._jail, theirs).run)
         theirs.close()
         self._warm[key] = pid, ours
         header, body = self._reply_of(key)

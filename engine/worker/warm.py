@@ -1,10 +1,12 @@
-"""One instance, paused at its root LP, that forks for every dive."""
+"""One instance, made ready once, that forks for every trial."""
 
 import hashlib
 import signal
 import socket
+from abc import ABC, abstractmethod
 from array import array
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -14,9 +16,8 @@ from sandbox import frames
 from sandbox.errors import Misconduct, SandboxError
 from sandbox.frames import Header
 from sandbox.jail import Cell, Function, Jail, Limits
-from solver_adapters.dive import Diver, Floats, NotANumber, Table, row_format
+from solver_adapters.dive import NotANumber, Scorer
 from solver_adapters.reading import read_model
-from solver_adapters.root import enable_scip_diver, solve_root
 from solver_adapters.survey import Survey
 
 _NOTHING_TO_FIND = {
@@ -26,7 +27,7 @@ _NOTHING_TO_FIND = {
 }
 
 
-class WarmInstance:
+class WarmInstance(ABC):
     def __init__(self, request: Header, text: bytes, jail: Jail, parent: socket.socket) -> None:
         self._request = request
         self._text = text
@@ -36,82 +37,62 @@ class WarmInstance:
 
     def run(self) -> None:
         forking.limit_cpu(self._request["solver_seconds"])
-        self._model = model = read_model(self._text, self._request["format"])
-        self._variables = model.getVars()
-        solve_root(model, self._request["lp"], self._serve_dives)
-        if self._in_fork:  # Back from one of SCIP's own divers.
-            self._report({})
-        else:
-            self._serve_settled()
+        self._model = read_model(self._text, self._request["format"])
+        self._variables = self._model.getVars()
+        self._serve()
 
-    def _serve_settled(self) -> None:
-        """There was nothing to dive on, so every scorer gets the same answer."""
+    @abstractmethod
+    def _serve(self) -> None:
+        """Send what is known of the instance, and answer trials. Returns only in a fork."""
+
+    def _serve_settled(self, details: Header) -> None:
+        """There was nothing to choose, so every scorer gets the same answer."""
         status = self._model.getStatus()
-        bound = self._model.getDualbound() if status == "optimal" else None
-        self._send({"bound": bound})
+        self._send({"bound": self._model.getDualbound() if status == "optimal" else None})
         while frames.decode(self._parent.recv):
             if status in _NOTHING_TO_FIND:
                 self._send({"status": "no_solution", "message": _NOTHING_TO_FIND[status]})
             else:
-                self._report({"message": "there was nothing to dive on; the scorer was not asked"})
+                self._report(details)
 
-    def _serve_dives(self, heuristic: Any) -> None:
-        """Returns only in a fork that is to run a diver of SCIP's."""
-        diver = Diver(self._model, heuristic)
-        self._send({"bound": self._model.getDualbound(), "fractional": True})
+    def _next_trial(self, prepare: Callable[[Header], None] = lambda _: None) -> Header:
+        """Returns in a new fork for each request."""
         while True:
             request, _ = frames.decode(self._parent.recv)
-            # Once here, and not again in every fork. It only reads, so no dive is changed.
-            diver.prepare((*request.get("features", ()), *request.get("survey", ())))
-            if pid := forking.fork():
-                self._await(pid)
-                continue
-            self._in_fork = True
-            forking.limit_cpu(self._request["solver_seconds"])
-            if "scip_diver" in request:
-                enable_scip_diver(self._model, request["scip_diver"])
-                return
-            forking.run_and_exit(partial(self._dive, diver, request))
+            prepare(request)
+            if not (pid := forking.fork()):
+                self._in_fork = True
+                forking.limit_cpu(self._request["solver_seconds"] + request.get("seconds", 0))
+                return request
+            self._await(pid)
 
     def _await(self, pid: int) -> None:
         """The fork answers for itself, unless it dies."""
         code = forking.exit_code(pid)
         if code == -signal.SIGPROF:
-            self._send({"status": "solver_timeout", "message": "the dive's LPs took too long"})
+            self._send({"status": "solver_timeout", "message": "SCIP took too long"})
         elif code in (-signal.SIGKILL, -signal.SIGTERM):
-            self._send({"broken": "a dive was killed from outside; is memory short?"})
+            self._send({"broken": "a trial was killed from outside; is memory short?"})
         elif code:
             self._send({"status": "solver_error", "message": f"SCIP failed (exit code {code})"})
 
-    def _dive(self, diver: Diver, request: Header) -> None:
-        features, surveyed = tuple(request["features"]), request["survey"]
-        function = Function(request["source"], request["function"], row_format(features), width=2)
+    def _cell(self, request: Header) -> Cell:
+        function = Function(*(request[key] for key in ("source", "function", "row", "width")))
         limits = Limits(request["scorer_seconds"], request["scorer_memory_mb"])
+        return Cell(self._jail, function, limits)
+
+    @contextmanager
+    def _faults_end_the_fork(self) -> Iterator[None]:
         try:
-            with Cell(self._jail, function, limits) as cell:
-
-                def scorer(rows: Table) -> Floats:
-                    return np.frombuffer(cell(rows.tobytes())).reshape(2, -1)
-
-                survey = Survey(scorer, features)
-                computed = tuple(dict.fromkeys([*features, *surveyed]))
-                caps = request["max_depth"], request["max_lp_iterations"]
-                path = diver.dive(survey if surveyed else scorer, *caps, computed)
+            yield
+            return
         except Misconduct as failure:
-            self._send({"status": failure.status, "message": str(failure)})
+            answer = {"status": failure.status, "message": str(failure)}
         except NotANumber as failure:
-            self._send({"status": "nan", "message": str(failure)})
+            answer = {"status": "nan", "message": str(failure)}
         except SandboxError as error:
-            self._send({"broken": str(error)})
-        else:
-            facts = {
-                "path": hashlib.sha256(repr(path.steps).encode()).hexdigest()[:16],
-                "lp_iterations": path.lp_iterations,
-                "steps": len(path.steps),
-                "steps_up": sum(up for _, up in path.steps),
-                "ranges": survey.ranges(),
-            }
-            self._report({"dive": facts})
+            answer = {"broken": str(error)}
+        forking.run_and_exit(lambda: self._send(answer))
 
     def _report(self, details: Header) -> None:
         """Send the best solution's values. What they are worth is for the host to work out."""
@@ -125,3 +106,20 @@ class WarmInstance:
     def _send(self, header: Header, body: bytes = b"") -> None:
         forking.limit_cpu(0)  # The work is done, and a late signal would be answered twice.
         self._parent.sendall(frames.encode(header, body))
+
+
+def watched(
+    call: Callable[[bytes], bytes], request: Header
+) -> tuple[Scorer, tuple[str, ...], Survey]:
+    """The scorer, the features to compute for it, and what a survey of it will have seen."""
+
+    def scorer(rows: Any) -> Any:
+        return np.frombuffer(call(rows.tobytes())).reshape(-1, len(rows))
+
+    features, surveyed = tuple(request["features"]), request["survey"]
+    survey = Survey(scorer, features)
+    return survey if surveyed else scorer, tuple(dict.fromkeys([*features, *surveyed])), survey
+
+
+def digest_of(choices: object) -> str:
+    return hashlib.sha256(repr(choices).encode()).hexdigest()[:16]

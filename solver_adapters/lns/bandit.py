@@ -46,6 +46,11 @@ class Arm:
     def scale(self, factor: float) -> None:
         self.size = min(max(factor * self.size, _LEAST_SIZE), self._most)
 
+    def adapt(self, wanted_over_taken: float, finished: bool) -> None:
+        """To the effort of its last repair."""
+        factor = min(max(wanted_over_taken**_SIZE_BY_TIME, _SHRINKING), _GROWTH)
+        self.scale(factor if finished else _SHRINKING)
+
     def calibrate(self, outcome: Outcome) -> None:
         seconds, finished = outcome.repair_seconds, outcome.finished
         if self._calibrating:
@@ -76,8 +81,7 @@ class Bandit:
 
     def record(self, arm: Arm, outcome: Outcome, seconds: float) -> None:
         arm.calibrate(outcome)
-        factor = (self._target(arm) / (outcome.repair_seconds + 1e-9)) ** _SIZE_BY_TIME
-        arm.scale(min(max(factor, _SHRINKING), _GROWTH) if outcome.finished else _SHRINKING)
+        arm.adapt(self._target(arm) / (outcome.repair_seconds + 1e-9), outcome.finished)
         self._elapsed += seconds
         self._wait += seconds
         if outcome.gain:

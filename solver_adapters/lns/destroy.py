@@ -56,8 +56,8 @@ class Random(Destroy):
         return Neighbourhood(self._rng.choice(self._incumbent.integers, size, replace=False))
 
 
-class Graph(Destroy):
-    """Breadth first from a random variable, through shared rows."""
+class BreadthFirst(Destroy):
+    """From a random variable, through shared rows."""
 
     def choose(self, size: int, deadline: float) -> Neighbourhood:
         incumbent = self._incumbent
@@ -114,9 +114,10 @@ class LocalBranchingRelaxed(Destroy):
 class Scored(Destroy):
     """A policy's highest scores until they fail to gain; from then on, draws weighted by them."""
 
-    def __init__(self, bench: Workbench, scores: Scores) -> None:
+    def __init__(self, bench: Workbench, scores: Scores, rest: int = _SEARCH_PER_INFERENCE) -> None:
+        """After scoring, it keeps those scores for `rest` times as long as that took."""
         super().__init__(bench)
-        self._scores = scores
+        self._scores, self._rest = scores, rest
         self._scored: Floats | None = None
         self._due = 0.0
         self._greedy_below = np.inf
@@ -126,7 +127,7 @@ class Scored(Destroy):
         if self._scored is not incumbent.x and began >= self._due:
             self._keys = self._weighed(self._scores(incumbent.window)[incumbent.integers])
             self._scored = incumbent.x
-            self._due = began + (1 + _SEARCH_PER_INFERENCE) * (time.monotonic() - began)
+            self._due = began + (1 + self._rest) * (time.monotonic() - began)
             if incumbent.value < self._greedy_below:
                 self._greedy_below = incumbent.value
                 return self._best(self._keys, size)
@@ -151,7 +152,7 @@ class Scored(Destroy):
 
 UNTRAINED: dict[str, Callable[[Workbench], Destroy]] = {
     "random": Random,
-    "graph": Graph,
+    "graph": BreadthFirst,
     "lb": LocalBranching,
     "lb-relax": LocalBranchingRelaxed,
 }

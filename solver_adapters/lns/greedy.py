@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from solver_adapters.problem import Floats, Problem, Solution, bounds_of
 
-_SLIVER = 1e-9
+_ROUNDING = 1e-9
 
 
 def corners(lower: Floats, upper: Floats) -> list[Floats]:
@@ -49,7 +49,7 @@ def descend(problem: Problem, start: Floats, deadline: float) -> Floats:
         if time.monotonic() > deadline:
             break
         entries = slice(starts[j], starts[j + 1])
-        most = np.minimum.reduce(room[used[entries]] / sizes[entries], initial=reach[j]) + _SLIVER
+        most = np.minimum.reduce(room[used[entries]] / sizes[entries], initial=reach[j]) + _ROUNDING
         if 1 <= most < np.inf:
             x[j] += ways[j] * (steps := most // 1)
             room[used[entries]] -= (change := steps * sizes[entries])

@@ -23,6 +23,7 @@ class Repaired:
     """Values of the sub-problem's columns, best first."""
     status: str
     """SCIP's, or `error`."""
+    iterations: int = 0
 
     @property
     def finished(self) -> bool:
@@ -32,7 +33,7 @@ class Repaired:
 class Repairer:
     """A context manager. It keeps one `Model`, since making one takes longer than most repairs."""
 
-    def __init__(self, quick: bool = True) -> None:
+    def __init__(self, quick: bool = True, most_nodes: int = -1) -> None:
         self._model = model = Model()
         model.hideOutput()
         if quick:
@@ -41,6 +42,7 @@ class Repairer:
             model.setSeparating(SCIP_PARAMSETTING.OFF)
             model.setParams({"conflict/enable": False, "misc/usesymmetry": 0})
         model.setParams({"misc/catchctrlc": False, "timing/statistictiming": False})
+        model.setParam("limits/nodes", most_nodes)
         # SCIP works in another thread, so that this one hears Ctrl-C.
         self._thread = ThreadPoolExecutor(1)
 
@@ -66,7 +68,8 @@ class Repairer:
                 model.setSolVal(known, variables[j], start[j])
             model.addSol(known)
         first_only = start is None and sub.integer.any()
-        model.setParams({"limits/time": seconds, "limits/solutions": 1 if first_only else -1})
+        model.setParam("limits/time", min(seconds, model.infinity()))
+        model.setParam("limits/solutions", 1 if first_only else -1)
         job = self._thread.submit(model.optimizeNogil)
         try:
             # PySCIPOpt raises when an LP is numerically too hard, which need not end the search.
@@ -78,7 +81,7 @@ class Repairer:
                 wait([job], 0.01)
         found = model.getSols()[:pool]
         points = [np.array([model.getSolVal(s, v) for v in variables], float) for s in found]
-        return Repaired(points, model.getStatus())
+        return Repaired(points, model.getStatus(), model.getNLPIterations())
 
     def _build(self, sub: SubProblem, deadline: float) -> list[Any] | None:
         model = self._model

@@ -7,7 +7,7 @@ from agents.offline.provider import Offline
 from agents.program import Program
 from agents.providers.base import LLMSettings, Request
 from agents.replies import parse_reply
-from engine.scoring.signature import members_of, pure
+from engine.scoring.signature import DIVING
 from sandbox.gate import purify
 from tests.support.scorers import BRIEF, RICH_BRIEF, function_of, scorer
 
@@ -64,8 +64,8 @@ def test_with_extra_features_on_offer_a_formula_asks_only_for_what_it_uses():
     asked = set()
     for seed in range(60):
         reply = asyncio.run(Offline(LLMSettings()).complete(Request("", "", RICH_BRIEF, (), seed)))
-        code = pure(parse_reply(reply.text, RICH_BRIEF).code)
-        (features,) = members_of(code).values()
+        code = DIVING.pure(parse_reply(reply.text, RICH_BRIEF).code)
+        (features,) = DIVING.members(code).values()
         assert all(code.count(feature) > 1 for feature in features)
         asked.update(features)
     assert asked == {feature.name for feature in RICH_BRIEF.features}

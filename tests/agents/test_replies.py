@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.replies import BadReply, parse_reply
-from engine.scoring.signature import members_of, pure
+from engine.scoring.signature import DIVING
 from sandbox.gate import purify
 from tests.support.scorers import BRIEF, PARAMETERS, RICH_BRIEF, function_of, scorer
 
@@ -65,7 +65,7 @@ MODEL_WRITTEN = sorted(Path(__file__).with_name("model_written").glob("*.txt"))
 @pytest.mark.parametrize("path", MODEL_WRITTEN, ids=lambda path: path.stem)
 def test_a_model_written_reply_gives_a_scorer_that_answers(path):
     program = parse_reply(path.read_text(encoding="utf-8"), RICH_BRIEF)
-    (features,) = members_of(code := pure(program.code)).values()
+    (features,) = DIVING.members(code := DIVING.pure(program.code)).values()
     kinds = {feature.name: feature.kind for feature in RICH_BRIEF.features}
     score, roundup = function_of(code)(*(kinds[name](0.5) for name in features))
     assert (type(score), type(roundup)) == (float, bool)

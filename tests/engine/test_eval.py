@@ -4,7 +4,7 @@ import pytest
 from pyscipopt import Model
 
 from engine.scoring.catalogue import named_scorer
-from engine.scoring.signature import members_of, pure
+from engine.scoring.signature import DIVING
 from solver_adapters.settings import SCIP_DIVERS
 from tests.support.scorers import scorer
 
@@ -144,7 +144,7 @@ def test_shipped_scorers_are_pure_say_where_they_come_from_and_dive(engine, auct
     names = f"shipped:{name}", f"shipped:{name}-set"
     for source, size in zip((named_scorer(n).source for n in names), (1, 8), strict=True):
         header, code = source.split("\n\n", 1)
-        assert (pure(code), len(members_of(code))) == (code, size)
+        assert (DIVING.pure(code), len(DIVING.members(code))) == (code, size)
         assert all(word in header for word in ("Graph:", "Seed:", "Provider:"))
     rows = evaluate(engine, auctions / "auction0.lp", *(f"--scorer={n}" for n in names))
     assert {row["status"] for row in rows} == {"solved"}

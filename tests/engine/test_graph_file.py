@@ -103,7 +103,7 @@ def test_a_python_tag_runs_nothing(engine):
 
 
 def test_the_quickstart_is_free_and_takes_every_documented_override(server, tmp_path):
-    assert not load_graph(QUICKSTART).provider.is_llm
+    assert not any(p.is_llm for p in load_graph(QUICKSTART).providers.values())
     overrides = {
         **{"seed": 3, "workers": 1, "task.kind": "diving", "task.instances": str(tmp_path)},
         **{f"llm.{key}": value for key, value in server.settings().items()},

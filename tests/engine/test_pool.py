@@ -19,7 +19,7 @@ SCORERS = [
     Scorer(scorer("candsfrac, True")),
     Scorer(scorer("-candsfrac * obj, False")),
     Scorer(scorer("pscostup - pscostdown, candsfrac > 0.4")),
-    Scorer(scip_divers=("pseudocost",)),
+    Scorer(built_in=("pseudocost",)),
 ]
 
 
@@ -34,7 +34,7 @@ def pool_of(backend="process", workers=1, notes=print, **settings):
 
 def dive_all(pool, jobs):
     async def dives():
-        return await asyncio.gather(*(pool.dive(*job, keep=True) for job in jobs))
+        return await asyncio.gather(*(pool.trial(*job, keep=True) for job in jobs))
 
     outcomes = asyncio.run(dives())
     return {job: (o.status, o.objective, o.path) for job, o in zip(jobs, outcomes, strict=True)}
@@ -93,7 +93,7 @@ def test_a_process_killed_in_mid_dive_costs_only_time(targets, alone, victim):
         eventually(lambda: not jail.children())
 
         async def disturbed():
-            dive = pool.dive(targets[0], slow)
+            dive = pool.trial(targets[0], slow)
             (inmate,) = eventually(jail.children)
             (warm,) = set(worker.children()) - {jail}
             victims = {"jail's parent": jail, "warm instance": warm, "scorer": inmate}
@@ -129,5 +129,5 @@ class LyingWorker(Worker):
 )
 def test_the_host_believes_only_what_it_has_checked(targets, value, status, objective):
     station = Station(None, DiveLimits(), LyingWorker([value] * 150))
-    outcome = station.dive(targets[0], station.load(targets[0]), SCORERS[0])
+    outcome = station.trial(targets[0], station.load(targets[0]), SCORERS[0])
     assert (outcome.status, outcome.objective) == (status, objective)

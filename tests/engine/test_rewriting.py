@@ -4,7 +4,7 @@ import pytest
 
 from engine.rewriting import constants, terms
 from engine.rewriting.sets import joined
-from engine.scoring.signature import members_of, pure
+from engine.scoring.signature import DIVING
 from tests.support.scorers import function_of
 
 CODE = """\
@@ -28,8 +28,8 @@ def test_only_weights_and_thresholds_are_tuned():
 
 def test_an_added_term_changes_the_score_and_not_the_direction():
     assert terms.can_add(CODE, "nfrac")
-    extended = pure(terms.with_added(CODE, {"nfrac": -3.0}))
-    assert members_of(extended) == {"myheurdiving": ("candsfrac", "obj", "depth", "nfrac")}
+    extended = DIVING.pure(terms.with_added(CODE, {"nfrac": -3.0}))
+    assert DIVING.members(extended) == {"myheurdiving": ("candsfrac", "obj", "depth", "nfrac")}
     score, up = function_of(CODE)(0.5, -1, 9)
     assert function_of(extended)(0.5, -1, 9, 10) == (pytest.approx(score - 30), up)
 
@@ -50,7 +50,7 @@ def test_no_term_is_added_where_it_would_mean_something_else(code):
 
 def test_each_term_can_go_with_all_that_served_it_and_guards_stay():
     shorter = list(filter(None, (terms.without_term(CODE, number) for number in range(20))))
-    assert [pure(code) for code in shorter] == shorter
+    assert [DIVING.pure(code) for code in shorter] == shorter
     assert all("1e-09" in code for code in shorter if "obj" in code)
     assert any(code.startswith("def myheurdiving(candsfrac, obj, depth)") for code in shorter)
     assert not any("bonus" in code for code in shorter if "if" not in code)
@@ -63,8 +63,8 @@ def test_members_of_a_set_keep_their_own_helpers():
         "def twice(depth): return 2 * depth\n"
         "def myheurdiving(obj): return twice(depth(obj)) + (lambda K: K)(0), True"
     )
-    code = pure(joined([template.format("sqrt", 2), template.format("log", 3), CODE]))
-    first, second, third = (function_of(code, name) for name in members_of(code))
+    code = DIVING.pure(joined([template.format("sqrt", 2), template.format("log", 3), CODE]))
+    first, second, third = (function_of(code, name) for name in DIVING.members(code))
     assert (first(4)[0], second(4)[0]) == (8, pytest.approx(6 * math.log(4)))
     assert third(0.5, -1, 9) == function_of(CODE)(0.5, -1, 9)
 
@@ -77,7 +77,7 @@ def test_members_of_a_set_keep_their_own_helpers():
     ],
 )
 def test_no_shorter_form_fails_where_the_original_does_not(body):
-    code = pure(f"def myheurdiving(obj):\n {body}\n return score, True")
+    code = DIVING.pure(f"def myheurdiving(obj):\n {body}\n return score, True")
     for shorter in filter(None, (terms.without_term(code, number) for number in range(9))):
         assert all(math.isfinite(function_of(shorter)(obj)[0]) for obj in (0, 9))
 
@@ -97,5 +97,5 @@ def test_names_in_a_set_never_meet():
         "from math import pow\nW_2 = 3\ndef myheurdiving(obj): return pow(W_2, 2), True",
         "W = 5\ndef myheurdiving(obj): return W * sum(W for W in (1, 2)) + pow(2, 3, 7), True",
     ]
-    code = pure(joined(codes))
-    assert [function_of(code, name)(0)[0] for name in members_of(code)] == [9, 16]
+    code = DIVING.pure(joined(codes))
+    assert [function_of(code, name)(0)[0] for name in DIVING.members(code)] == [9, 16]

@@ -12,10 +12,10 @@ from engine.graph.racing import clearly_positive
 from engine.graph.steps import StepContext
 from engine.graph.survival import NSGA2, Complementary, Elitist
 from engine.runs.tally import Tally
-from engine.runs.verdict import _paired
-from engine.runs.wording import sentence
 from engine.scoring.fitness import Fitness, Yardstick
 from engine.scoring.gaps import Reference, counted_gap
+from engine.tasks.verdict import paired
+from engine.tasks.wording import sentence
 
 
 def candidate(number, *gaps, code="x", generation=1, several=False):
@@ -92,14 +92,14 @@ def test_the_tally_ignores_the_order_of_arrival_and_never_ranks_a_failure():
     ],
 )
 def test_the_verdict_claims_no_more_than_the_interval(ours, words):
-    against = {"diver": "scip:farkas", **_paired(ours, [2, 3, 4][: len(ours)])}
+    against = {"diver": "scip:farkas", **paired(ours, [2, 3, 4][: len(ours)])}
     assert words in sentence(
         {"against_scip": against, "instances": {"test": ours}, "best": {"faults": []}, "set": None}
     )
 
 
 def test_the_interval_is_students():
-    assert _paired([1, 2, 3], [0, 0, 0])["interval"] == pytest.approx([-0.4841, 4.4841], abs=1e-4)
+    assert paired([1, 2, 3], [0, 0, 0])["interval"] == pytest.approx([-0.4841, 4.4841], abs=1e-4)
 
 
 # 1, 2, 3 and 4 are the front, on which 2 is the most crowded. 5 is dominated, and 6 by 5 too.

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.scoring.signature import members_of, pure
+from engine.scoring.signature import DIVING
 from sandbox.errors import Misconduct
 from solver_adapters.dive import PAPER
 
@@ -8,7 +8,7 @@ LETTERS = ", ".join("abcdefghijklm")
 
 
 def features(parameters):
-    return members_of(f"def myheurdiving({parameters}): return 0, True")["myheurdiving"]
+    return DIVING.members(f"def myheurdiving({parameters}): return 0, True")["myheurdiving"]
 
 
 @pytest.mark.parametrize(
@@ -47,4 +47,4 @@ def test_a_parameter_that_is_no_feature_is_named(parameters, message):
 @pytest.mark.parametrize("listed", ["()", "(f, 1)", "(f,) * 2", f"({'f, ' * 9})", "(f, missing)"])
 def test_a_set_lists_one_to_eight_of_its_functions(listed):
     with pytest.raises(Misconduct):
-        pure(f"def f(obj): return obj, True\nDIVERS = {listed}")
+        DIVING.pure(f"def f(obj): return obj, True\nDIVERS = {listed}")

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from statistics import fmean, stdev
 from typing import Any
 
@@ -12,31 +12,29 @@ from engine.candidate import Candidate
 from engine.errors import InputError
 from engine.ranking import complementary
 from engine.rewriting.sets import joined
-from engine.runs.simplifying import simplified
 from engine.runs.tally import Tally
-from engine.scoring.catalogue import SCIP_BASELINES, returning
-from engine.scoring.diving import DivingTask, Performance
 from engine.scoring.jobs import Scorer
-from engine.scoring.signature import pure
-from engine.settings import TaskSettings
+from engine.tasks.base import Summary
+from engine.tasks.scored import Performance, ScorerTask
+from engine.tasks.simplifying import simplified
 from sandbox.errors import Misconduct
 
 WINNER, SET, FIRST = "winner", "set", "best of generation 1"
-_PLAIN = {"return candsfrac, True": returning("candsfrac, True")}
-_ALL_SCIP = "scip:all"
 
 
 class Verdict:
-    def __init__(
-        self, task: DivingTask, settings: TaskSettings, announce: Callable[[str], None]
-    ) -> None:
+    def __init__(self, task: ScorerTask, set_size: int) -> None:
         self._task = task
-        self._settings = settings
-        self._announce = announce
+        self._set_size = set_size
+        self._announce = task.announce
         self._seen = [*task.train, *task.splits["validation"]]
+        self.set: Summary | None = None
 
-    async def on(self, tally: Tally, population: list[Candidate]) -> dict[str, Any]:
-        """The keys `best`, `set`, `pareto`, `test` and `against_scip` of the summary."""
+    async def reach(
+        self, tally: Tally, population: list[Candidate], plain: dict[str, Scorer]
+    ) -> None:
+        """Sets `best`, `set` and `test`, in which are also the task's rivals and `plain`."""
+        self._front = tally.front if self._task.fitness.yardsticks else []
         shortlist = self._shortlist([*tally.fittest, *population], tally.finalists)
         validation = await self._validate([*tally.finalists, *shortlist])
         # One that fails on an instance comes after all that do not. A tie goes to the fitter.
@@ -49,38 +47,38 @@ class Verdict:
         scorers = {WINNER: Scorer(codes[winner.id])}
         while members and SET not in scorers:
             try:
-                scorers[SET] = Scorer(pure(joined([codes[member.id] for member in members])))
+                together = joined([codes[member.id] for member in members])
+                scorers[SET] = Scorer(self._task.signature.pure(together))
             except Misconduct:  # Together they may pass the limit on size.
                 members.pop()
         if tally.best_of_first:
             scorers[FIRST] = Scorer(tally.best_of_first.code)
-        test = await self._test(scorers | _PLAIN | SCIP_BASELINES, with_all=bool(members))
-        # SCIP's diver is picked on the test instances themselves, which can only favour it.
-        rival = min(SCIP_BASELINES, key=lambda name: test[name].mean)
-        together = members and {
-            "members": [member.id for member in members],
-            "code": scorers[SET].source,
-            "test_gap": test[SET].mean,
-            "faults": _faults(test[SET]),
-            "against_scip": {"diver": _ALL_SCIP, **_paired(test[SET].gaps, test[_ALL_SCIP].gaps)},
+        self.test = test = await self._test(scorers | plain | self._task.rivals)
+        if members:
+            self.set = {
+                "members": [member.id for member in members],
+                "code": scorers[SET].source,
+                "test_gap": test[SET].mean,
+                "faults": _faults(test[SET]),
+            }
+        self.best: Summary = described(winner) | {
+            "code": codes[winner.id],
+            "validation_gap": validation[winner.id].mean,
+            "test_gap": test[WINNER].mean,
+            "faults": _faults(validation[winner.id], test[WINNER]),
         }
-        return {
-            "best": _candidate(winner)
-            | {
-                "code": codes[winner.id],
-                "validation_gap": validation[winner.id].mean,
-                "test_gap": test[WINNER].mean,
-                "faults": _faults(validation[winner.id], test[WINNER]),
-            },
-            "set": together or None,
-            "pareto": list(map(_candidate, tally.front)) if self._task.fitness.yardsticks else [],
-            "test": {name: _described(performance) for name, performance in test.items()},
-            "against_scip": {"diver": rival, **_paired(test[WINNER].gaps, test[rival].gaps)},
+
+    def summary(self) -> Summary:
+        return self._task.facts | {
+            "best": self.best,
+            "set": self.set,
+            "pareto": list(map(described, self._front)),
+            "test": {name: _row(performance) for name, performance in self.test.items()},
         }
 
     def _shortlist(self, pool: list[Candidate], finalists: list[Candidate]) -> list[Candidate]:
         """Those that may join the set: the finalists, and twice as many as it has places."""
-        if (size := self._settings.set_size) == 1:
+        if (size := self._set_size) == 1:
             return []
         weights = self._task.fitness.weights(self._task.train)
         pool = _once(pool)
@@ -102,40 +100,35 @@ class Verdict:
             return []
         gaps = [c.evaluation.gaps + validation[c.id].gaps for c in sound]
         weights = self._task.fitness.weights(self._seen)
-        return [sound[index] for index in complementary(gaps, self._settings.set_size, weights)]
+        return [sound[index] for index in complementary(gaps, self._set_size, weights)]
 
     async def _final_codes(self, candidates: list[Candidate]) -> dict[int, str]:
         async def final(candidate: Candidate) -> tuple[int, str]:
-            code = _pure_code(candidate)
-            if self._settings.simplify:
+            code = self._pure_code(candidate)
+            if self._task.simplifies:
                 code = await simplified(code, self._task, self._seen)
             return candidate.id, code
 
         return dict(await asyncio.gather(*map(final, _once(candidates))))
 
-    async def _test(self, scorers: dict[str, Scorer], with_all: bool) -> dict[str, Performance]:
+    def _pure_code(self, candidate: Candidate) -> str:
+        """It may come from a plug-in's step, or from somebody else's store."""
+        try:
+            return self._task.signature.pure(candidate.code)
+        except Misconduct as refusal:
+            raise InputError(f"candidate {candidate.id} won, but is impure: {refusal}") from refusal
+
+    async def _test(self, scorers: dict[str, Scorer]) -> dict[str, Performance]:
         self._announce("Measuring the winner and the baselines on the test instances")
-        instances = self._task.splits["test"]
-        results = await self._task.compare(list(scorers.values()), instances)
-        test = dict(zip(scorers, results, strict=True))
-        if with_all:
-            test[_ALL_SCIP] = self._task.together([test[n] for n in SCIP_BASELINES], instances)
-        return test
+        results = await self._task.compare(list(scorers.values()), self._task.splits["test"])
+        return dict(zip(scorers, results, strict=True))
 
 
 def _once(candidates: list[Candidate]) -> list[Candidate]:
     return list({candidate.id: candidate for candidate in candidates}.values())
 
 
-def _pure_code(candidate: Candidate) -> str:
-    """It may come from a plug-in's step, or from somebody else's store."""
-    try:
-        return pure(candidate.code)
-    except Misconduct as refusal:
-        raise InputError(f"candidate {candidate.id} won, but is impure: {refusal}") from refusal
-
-
-def _candidate(candidate: Candidate) -> dict[str, Any]:
+def described(candidate: Candidate) -> dict[str, Any]:
     return {
         "id": candidate.id,
         "generation": candidate.generation,
@@ -151,7 +144,7 @@ def _faults(*performances: Performance) -> list[str]:
     return [f"{o.status}: {o.message}" for p in performances for o in p.outcomes if o.misbehaved]
 
 
-def _described(performance: Performance) -> dict[str, Any]:
+def _row(performance: Performance) -> dict[str, Any]:
     return {
         "gap": performance.mean,
         "standard_error": _standard_error(performance.gaps),
@@ -162,7 +155,7 @@ def _described(performance: Performance) -> dict[str, Any]:
     }
 
 
-def _paired(ours: Sequence[float], theirs: Sequence[float]) -> dict[str, Any]:
+def paired(ours: Sequence[float], theirs: Sequence[float]) -> dict[str, Any]:
     """The mean difference, with Student's 95% interval."""
     differences = [a - b for a, b in zip(ours, theirs, strict=True)]
     mean, error = fmean(differences), _standard_error(differences)

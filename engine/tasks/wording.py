@@ -1,8 +1,12 @@
 """A run's findings in words and rows, the same in the terminal, the report and the files."""
 
-from typing import Any
+import textwrap
 
-Summary = dict[str, Any]
+from engine.errors import InputError
+from engine.scoring.signature import Signature
+from engine.tasks.base import Summary
+from engine.text import printable
+from sandbox.errors import Misconduct
 
 
 def sentence(summary: Summary) -> str:
@@ -21,7 +25,7 @@ def sentence(summary: Summary) -> str:
     return " ".join(filter(None, parts))
 
 
-def warning(name: str, result: dict[str, Any]) -> str:
+def warning(name: str, result: Summary) -> str:
     """Empty unless the scorer itself failed on an instance that the search never saw."""
     if not (faults := result["faults"]):
         return ""
@@ -47,7 +51,31 @@ def comparison(summary: Summary) -> tuple[tuple[str, ...], list[tuple[str, ...]]
     return ("scorer", "test gap %", "std. error", "solved", *families, *ratio), rows
 
 
-def _compared(name: str, rival: str, against: dict[str, Any], count: int) -> str:
+def scorer_file(
+    signature: Signature, summary: Summary, code: str, notes: list[str], *settings: str
+) -> bytes:
+    """Users import this file, so it passes the gate again, whatever step or store it came from."""
+    try:
+        code = signature.pure(code)
+    except Misconduct as refusal:
+        raise InputError(f"a result is not written out, being impure: {refusal}") from refusal
+    # Python looks for an encoding in the first two lines, and we for the first LP line.
+    header = [f"# A {signature.kind} scorer for SCIP, evolved by Fathom.", *(settings or ["#"])]
+    lines = [*header, *map(comment, filter(None, [origin(summary), *notes])), "", code]
+    return "\n".join(lines).encode(errors="backslashreplace")
+
+
+def origin(summary: Summary) -> str:
+    return f"Graph: {summary['graph']}. Seed: {summary['seed']}. Provider: {summary['provider']}."
+
+
+def comment(text: str) -> str:
+    return textwrap.fill(
+        printable(text), 100, initial_indent="# ", subsequent_indent="# ", break_on_hyphens=False
+    )
+
+
+def _compared(name: str, rival: str, against: Summary, count: int) -> str:
     if not against["interval"]:
         return f"One test instance is too few to compare {name} with {rival}."
     low, high = against["interval"]

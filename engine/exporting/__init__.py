@@ -1,0 +1,1 @@
+"""A winner as one file for the user's own PySCIPOpt code."""

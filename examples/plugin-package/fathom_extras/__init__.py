@@ -1,0 +1,1 @@
+"""Plug-ins of each kind. They import only from `engine`."""
