@@ -2,10 +2,10 @@
 task:
   kind: branching
   instances: generate:cauctions # or a folder or glob of .lp and .mps files
-  split: {train: 16, validation: 8, test: 20}
+  split: {train: 8, validation: 4, test: 12}
 
 budget:
-  candidates: 38
+  candidates: 27
 
 chains:
   textbook:
@@ -15,6 +15,7 @@ chains:
         programs:
           - "def branch(pscostdown, pscostup): return pscostdown * pscostup"
           - "def branch(pscostdown, pscostup): return 5 * min(pscostdown, pscostup) + max(pscostdown, pscostup)"
+          - "def branch(candsfrac, obj): return abs(obj) * min(candsfrac, 1 - candsfrac)"
       score: evaluate
     edges: [start -> write -> score -> end]
   fresh:
@@ -31,7 +32,7 @@ chains:
     edges: *write-and-score
 
 nodes:
-  seed: {chain: textbook, count: 2}
+  seed: {chain: textbook, count: 3}
   explore: {chain: fresh, count: 2}
   mutate: {chain: mutant, count: 8, parents: ranked}
   cross: {chain: child, count: 2, parents: ranked}

@@ -28,7 +28,7 @@ def solve(
             # Only now, since loading the search would delay the first solution.
             from engine.lns import solving
 
-            solving.solve(problem, solving.methods_named(destroy), record, began + seconds, seed)
+            solving.solve(problem, destroy, record, began + seconds, seed)
         except InputError:
             output = None
             raise

@@ -67,13 +67,13 @@ def started(problem: Problem, record: Record, deadline: float, seed: int) -> Ite
         yield Workbench(incumbent, repairer, default_rng(seed))
 
 
-def solve(
-    problem: Problem, methods: list[Method], record: Record, deadline: float, seed: int
-) -> None:
+def solve(problem: Problem, names: list[str], record: Record, deadline: float, seed: int) -> None:
+    """Only `auto` also walks, so that a named method shows what it does by itself."""
+    methods = methods_named(names)
     try:
         with started(problem, record, deadline, seed) as bench:
             search = Search(bench, methods)
-            search.run(deadline)
+            search.run(deadline, walks="auto" in names)
             record.optimal, record.iterations = search.optimal, search.iterations
     except NoStart as reason:
         record.status = str(reason)

@@ -95,8 +95,8 @@ class Evaluate(Step):
 
     def _search(self, instance: Instance, name: str, seed: int) -> dict[str, Any]:
         record = Record(time.monotonic())
-        problem, methods = read_problem(instance.path, record.add), solving.methods_named([name])
-        solving.solve(problem, methods, record, record.began + self.seconds, seed)
+        problem = read_problem(instance.path, record.add)
+        solving.solve(problem, [name], record, record.began + self.seconds, seed)
         return {"trace": record.trace, "maximise": problem.maximise}
 
 

@@ -17,7 +17,7 @@ _DEFAULT = Scorer(built_in=("default",))
 _PSEUDOCOST = Scorer(
     "def branch(pscostdown, pscostup):\n    return max(pscostdown, 1e-06) * max(pscostup, 1e-06)\n"
 )
-_MOST_OVER_DEFAULT = 5
+_MOST_OVER_DEFAULT = 3
 
 
 class _Limits(ScorerLimits):
@@ -25,7 +25,7 @@ class _Limits(ScorerLimits):
 
 
 class BranchingSettings(ScorerSettings):
-    split: Split = Split(train=16, validation=16, test=20)
+    split: Split = Split(train=8, validation=4, test=12)
     limits: _Limits = _Limits()
 
 

@@ -11,7 +11,8 @@ from engine.worker.warm import WarmInstance, digest_of, watched
 from sandbox.frames import Header
 from solver_adapters.branching import LPBranching, branch_on_best
 
-_ITERATIONS_PER_NODE = 20
+_ITERATIONS_PER_NODE = 100
+"""What its propagation, conflict analysis and heuristics take, measured on auctions."""
 
 
 class _Hook(LPBranching):

@@ -13,12 +13,13 @@ from solver_adapters.lns.destroy import Destroy, Neighbourhood, Workbench
 from solver_adapters.lns.reduction import SubProblem, reduce
 from solver_adapters.lns.repair import Repaired, outward, within
 from solver_adapters.lns.start import NoStart
+from solver_adapters.lns.weighting import core_of, walk
 from solver_adapters.problem import Floats
 
 _RETRY_FACTOR = 4
 _FIRST_ROUND_SECONDS = 1.0
-_MOST_ANNEALING, _LEAST_ANNEALING = 0.9, 0.2
-"""Shares of a round."""
+_MOST_SHARE, _LEAST_SHARE = 0.9, 0.2
+"""Of what is left of a round, for a walk and then for annealing."""
 _HEAT, _STEPS_TO_COOL = 0.25, 400
 """The relative noise on costs, and the steps that it takes to recover from that much."""
 _LEAST_STEPS = 40
@@ -44,23 +45,28 @@ class Search:
         self._anneals = bool(quick) and self._noisy_costs.any()
         self._whole_costs = (costs == costs.round()).all() and not costs[incumbent.continuous].any()
 
-    def run(self, deadline: float) -> None:
+    def run(self, deadline: float, walks: bool = False) -> None:
         """Until `time.monotonic()` reaches the deadline, or the incumbent is shown optimal.
 
-        Each round is twice as long as the last. Annealing gets less of it after it has failed.
+        Each round is twice as long as the last. A walk or annealing gets less after a failure.
         """
         incumbent, began = self._incumbent, time.monotonic()
-        seconds, share = _FIRST_ROUND_SECONDS, _MOST_ANNEALING
+        seconds, share, walking = _FIRST_ROUND_SECONDS, _MOST_SHARE, _MOST_SHARE
         self.improve(min(began + seconds, deadline), deadline)
         while not self._exhausted and (now := time.monotonic()) < deadline:
             seconds = 2 * seconds if now + 4 * seconds < deadline else deadline - now
-            steps, before = share * seconds * self.iterations / (now - began), incumbent.value
+            end, before = now + seconds, incumbent.value
+            if walks and len(core := core_of(incumbent)):
+                walk(incumbent, core, self._bench.rng, now + walking * seconds)
+                walking, now = _next_share(walking, incumbent.value < before), time.monotonic()
+            steps, before = share * (end - now) * self.iterations / (now - began), incumbent.value
             if steps >= _LEAST_STEPS:
-                self.anneal(now + share * seconds, _HEAT * min(1, steps / _STEPS_TO_COOL) ** 0.5)
+                self.anneal(
+                    now + share * (end - now), _HEAT * min(1, steps / _STEPS_TO_COOL) ** 0.5
+                )
                 incumbent.offer(incumbent.best.values)
-                helped = incumbent.value < before
-                share = _MOST_ANNEALING if helped else max(0.7 * share, _LEAST_ANNEALING)
-            self.improve(now + seconds, deadline)
+                share = _next_share(share, incumbent.value < before)
+            self.improve(end, deadline)
 
     def improve(self, until: float, deadline: float) -> None:
         """Never to a worse solution. The last repair may go on to the deadline."""
@@ -139,3 +145,7 @@ class Search:
             return sub
         ways = outward(sub, centre) * (sub.upper - sub.lower < 1.5)
         return replace(sub, costs=sub.costs - ways * self._bench.rng.random(len(ways)) / len(ways))
+
+
+def _next_share(share: float, helped: bool) -> float:
+    return _MOST_SHARE if helped else max(0.7 * share, _LEAST_SHARE)

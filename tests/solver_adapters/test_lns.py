@@ -1,5 +1,7 @@
 import time
 from contextlib import contextmanager
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import csr_array
 
 from solver_adapters.generators import cauctions, setcover
-from solver_adapters.lns import destroy
+from solver_adapters.lns import destroy, weighting
 from solver_adapters.lns.bandit import Arm, Bandit, Outcome
 from solver_adapters.lns.effort import Effort
 from solver_adapters.lns.expert import Expert
@@ -151,6 +153,19 @@ def test_scip_finds_the_corner_that_is_feasible(rows, objective):
 def test_the_descent_adds_up_a_variable_that_a_row_names_twice(rows, objective):
     problem = parsed(f"max\n 3 a + 2 b + c\nst\n {rows}\nbinary\n a b c\nend\n")
     assert problem.verify(descend(problem, np.zeros(3), far())).objective >= objective
+
+
+@pytest.mark.parametrize(
+    "text", [setcover(default_rng(1), 60, 80, 0.1), cauctions(default_rng(1), 20, 60)], ids="sa"
+)
+def test_a_walk_reaches_the_optimum_of_a_small_binary_problem(text, monkeypatch):
+    (model := read_model(text.encode(), "lp")).optimize()
+    with bench_at(problem := parsed(text)) as bench:
+        (incumbent := bench.incumbent).offer(descend(problem, incumbent.x, far()))
+        assert incumbent.best.objective != pytest.approx(model.getObjVal())
+        monkeypatch.setattr(weighting, "time", SimpleNamespace(monotonic=count().__next__))
+        weighting.walk(incumbent, weighting.core_of(incumbent), bench.rng, until=3000)
+    assert incumbent.best.objective == pytest.approx(model.getObjVal())
 
 
 def test_local_branching_changes_no_more_than_its_radius():
