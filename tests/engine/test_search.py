@@ -11,7 +11,8 @@ from solver_adapters.generators import cauctions, setcover
 from tests.support.command import result
 
 CONFIGS = Path(__file__).parents[2] / "configs"
-EVOLUTIONS = sorted(set(CONFIGS.rglob("*.yaml")) - {CONFIGS / "cl-lns.yaml"})
+TESTED_ELSEWHERE = "cl-lns branching lns-destroy islands steady-state".split()
+EVOLUTIONS = sorted(p for p in CONFIGS.rglob("*.yaml") if p.stem not in TESTED_ELSEWHERE)
 PLUGIN = """
 from engine import Program, Role
 
