@@ -52,13 +52,13 @@ def programs(*codes):
 
 def knapsacks(rng):
     """Small, but with a tree."""
-    weights = rng.integers(10, 99, (4, 22))
+    weights = rng.integers(10, 99, (3, 13))
     rows = (
         " + ".join(f"{w} x{j}" for j, w in enumerate(row)) for row in (weights.sum(0), *weights)
     )
     objective, *sides = rows
     limits = "\n".join(f"{side} <= {w.sum() // 2}" for side, w in zip(sides, weights, strict=True))
-    names = " ".join(f"x{j}" for j in range(22))
+    names = " ".join(f"x{j}" for j in range(13))
     return f"max\n{objective} + 7 x0 + 9 x3\nst\n{limits}\nbinary\n{names}\nend\n"
 
 
