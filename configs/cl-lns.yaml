@@ -8,7 +8,7 @@ task:
 
 nodes:
   collect: {step: collect, seconds: 20} # for each instance
-  train: {step: train, loss: cosine, epochs: 4}
+  train: {step: train, loss: dot, epochs: 4}
   evaluate: {step: evaluate, seconds: 20, against: [untrained, random]}
 
 edges:

@@ -11,7 +11,7 @@ Where = Literal["auto", "docker", "local"]
 
 @dataclass(frozen=True)
 class Recipe:
-    loss: Loss = "cosine"
+    loss: Loss = "dot"
     epochs: int = 4
     batch: int = 2
     seed: int = 0
