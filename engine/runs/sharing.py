@@ -18,12 +18,11 @@ class Sharing(Generic[Key, Value]):
         """One that stops waiting does not take the result from the others."""
         if not (running := self._running.get(key)):
             running = self._running[key] = asyncio.create_task(compute())
-            running.add_done_callback(lambda _: self._running.pop(key))
         self._waiting[key] += 1
         try:
             return await asyncio.shield(running)
         finally:
             self._waiting[key] -= 1
             if not self._waiting[key]:
-                del self._waiting[key]
+                del self._waiting[key], self._running[key]
                 running.cancel()
