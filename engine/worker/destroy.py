@@ -19,7 +19,7 @@ from solver_adapters.lns.greedy import descend
 from solver_adapters.lns.incumbent import Incumbent
 from solver_adapters.lns.ranked import ranked_scores
 from solver_adapters.lns.reduction import whole
-from solver_adapters.lns.rehearsal import MOST_NODES, rehearse
+from solver_adapters.lns.rehearsal import rehearse
 from solver_adapters.lns.repair import Repairer
 from solver_adapters.lns.search import Search
 from solver_adapters.lns.start import NoStart, first_solution
@@ -64,7 +64,7 @@ class Warm(WarmInstance):
             return {"measure": incumbent.best.objective, "trace": [(0.0, incumbent.best.objective)]}
         seconds = request["seconds"]
         self._survey: Survey | None = None
-        with Repairer(most_nodes=-1 if seconds else MOST_NODES) as repairer:
+        with Repairer(bounded=not seconds) as repairer:
             bench = Workbench(incumbent, repairer, default_rng(0))
             self._began, self._trace = time.monotonic(), [(0.0, incumbent.best.objective)]
             destroy = self._method(bench, request)

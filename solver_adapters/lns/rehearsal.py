@@ -8,8 +8,6 @@ from solver_adapters.lns.bandit import Arm
 from solver_adapters.lns.destroy import Destroy, Workbench
 from solver_adapters.lns.reduction import reduce
 
-MOST_NODES = 30
-"""Of a repair."""
 _OVERHEAD, _USUAL_WORK = 150, 1200
 """Of a repair. A unit is an LP iteration, or a row or column of a sub-problem."""
 
@@ -24,7 +22,10 @@ class Rehearsal:
 
 
 def rehearse(bench: Workbench, destroy: Destroy, work: int) -> Rehearsal:
-    """Neighbourhoods grow and shrink with the work of their repairs, as a search's do with time."""
+    """Neighbourhoods grow and shrink with the work of their repairs, as a search's do with time.
+
+    The repairer must be `bounded`.
+    """
     incumbent, arm, path = bench.incumbent, Arm(destroy, bench.incumbent), hashlib.sha256()
     left, area, steps = work, 0.0, 0
     while left > 0:

@@ -15,6 +15,8 @@ from solver_adapters.lns.reduction import SubProblem
 from solver_adapters.problem import Floats
 
 _ROWS_BETWEEN_CLOCKS = 1024
+# Strong branching would make a single node dear, and count as no LP iteration.
+_BOUNDED = {"limits/nodes": 30, "branching/pscost/priority": 1_000_000}
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,8 @@ class Repaired:
 class Repairer:
     """A context manager. It keeps one `Model`, since making one takes longer than most repairs."""
 
-    def __init__(self, quick: bool = True, most_nodes: int = -1) -> None:
+    def __init__(self, quick: bool = True, bounded: bool = False) -> None:
+        """If `bounded`, a repair ends after little work, whatever the time."""
         self._model = model = Model()
         model.hideOutput()
         if quick:
@@ -42,7 +45,7 @@ class Repairer:
             model.setSeparating(SCIP_PARAMSETTING.OFF)
             model.setParams({"conflict/enable": False, "misc/usesymmetry": 0})
         model.setParams({"misc/catchctrlc": False, "timing/statistictiming": False})
-        model.setParam("limits/nodes", most_nodes)
+        model.setParams(_BOUNDED if bounded else {})
         # SCIP works in another thread, so that this one hears Ctrl-C.
         self._thread = ThreadPoolExecutor(1)
 
