@@ -28,17 +28,21 @@ def rehearse(bench: Workbench, destroy: Destroy, work: int) -> Rehearsal:
     """
     incumbent, arm, path = bench.incumbent, Arm(destroy, bench.incumbent), hashlib.sha256()
     left, area, steps = work, 0.0, 0
+    # The continuous variables are in every repair.
+    usual = _USUAL_WORK + sum(reduce(incumbent, incumbent.integers[:0]).matrix.shape)
     while left > 0:
         freed = destroy.choose(round(arm.size), inf).freed
         sub = reduce(incumbent, freed)
         cost, points, finished = _OVERHEAD + sum(sub.matrix.shape), [], True
-        if len(sub.columns):
+        if cost > 2 * usual:  # A search would run out of time here.
+            finished = False
+        elif len(sub.columns):
             repaired = bench.repairer.solve(sub, incumbent.x[sub.columns], inf)
             cost, points, finished = cost + repaired.iterations, repaired.points, repaired.finished
         area += incumbent.best.objective * min(cost, left)
         for values in points:
             incumbent.offer(incumbent.changed(sub.columns, values))
-        arm.adapt(_USUAL_WORK / cost, finished)
+        arm.adapt(usual / cost, finished)
         path.update(sub.columns.tobytes())
         left, steps = left - cost, steps + 1
     return Rehearsal(area / work, steps, path.hexdigest()[:16])

@@ -15,7 +15,7 @@ from solver_adapters.lns.reduction import SubProblem
 from solver_adapters.problem import Floats
 
 _ROWS_BETWEEN_CLOCKS = 1024
-# Strong branching would make a single node dear, and count as no LP iteration.
+# Strong branching would count as no LP iteration.
 _BOUNDED = {"limits/nodes": 30, "branching/pscost/priority": 1_000_000}
 
 
