@@ -1,8 +1,9 @@
-"""Read a reply about a whole program: SEARCH/REPLACE edits, the file, or only its block."""
+"""Read a reply about a whole program: SEARCH/REPLACE edits, or the file."""
 
 import re
 import textwrap
 from difflib import SequenceMatcher
+from itertools import islice
 
 from agents.markers import Marked
 from agents.program import Program
@@ -10,7 +11,7 @@ from agents.replies import BadReply, answer_in, description_in
 
 MAX_EDITS = 200
 _SIGNS = re.compile(r"^[ \t]*(<{5,} ?SEARCH|={7}|>{5,} ?REPLACE)[ \t]*(?:\n|\Z)", re.M)
-_FENCE = re.compile(r"^```.*\n?", re.M)
+_FENCE = re.compile(r"^(`{3,}+).*\n?", re.M)
 
 
 def parse_edited(text: str, base: Program) -> Program:
@@ -21,7 +22,9 @@ def parse_edited(text: str, base: Program) -> Program:
         if any("SEARCH" in sign for sign in pieces[::2]):
             code, prose = _edited(base.code, pieces), _FENCE.sub("", prose)
         else:
-            pieces = _FENCE.split(answer)
+            # A program may hold fences itself, and then has a longer one around it.
+            longest = max(_FENCE.findall(answer), key=len, default="```")
+            pieces = re.split(rf"(?m)^{longest}.*\n?", answer)
             code, prose = _rewritten(base.code, pieces[1::2]), "\n".join(pieces[::2])
         if code.split() == base.code.split() and _indents(code) == _indents(base.code):
             raise BadReply("unchanged", "the reply changes nothing that may be changed")
@@ -32,7 +35,7 @@ def parse_edited(text: str, base: Program) -> Program:
 
 
 def _indents(code: str) -> list[str]:
-    return re.findall(r"^[ \t]*(?=\S)", code, re.M)
+    return re.findall(r"^[^\S\n]*+(?=\S)", code, re.M)
 
 
 def _edited(code: str, pieces: list[str]) -> str:
@@ -72,23 +75,27 @@ def _ways(text: str, search: str, replacement: str) -> list[str]:
     """Up to two results, by the strictest way of matching that gives any."""
     lines = [re.escape(line.strip()) for line in search.splitlines() if line.strip()]
     loose = r"\s*\n[ \t]*".join(re.sub(r"(?:\\[ \t])+", r"[ \\t]+", line) for line in lines)
-    margin = _indents(search)[0]
-    for pattern in (rf"^(){re.escape(search)}", rf"^([ \t]*+){loose}[ \t]*(?:\n|\Z)"):
-        matches = zip(range(2), re.finditer(pattern, text, re.M), strict=False)
-        results = [
-            text[: m.start()] + _moved(replacement, margin, _indents(m[0])[0]) + text[m.end() :]
-            for _, m in matches
-        ]
-        if results:
-            return results
-    part = search.strip()
-    return [text.replace(part, replacement.strip())] * min(text.count(part), 2)
+    for pattern in (f"^{re.escape(search)}", rf"^[ \t]*+{loose}[ \t]*(?:\n|\Z)"):
+        if matches := list(islice(re.finditer(pattern, text, re.M), 2)):
+            return [
+                text[: m.start()] + _indented_as(m[0], search, replacement) + text[m.end() :]
+                for m in matches
+            ]
+    part, new = re.escape(search.strip()), replacement.strip()
+    matches = (
+        [] if "\n" in new else list(islice(re.finditer(rf"(?<![\w.]){part}(?![\w.])", text), 2))
+    )
+    return [text[: m.start()] + new + text[m.end() :] for m in matches]
 
 
-def _moved(lines: str, margin: str, to: str) -> str:
+def _indented_as(found: str, search: str, replacement: str) -> str:
+    """The replacement, moved as far as the lines that were found are from those quoted."""
+    (to, *later), (margin, *quoted) = _indents(found), _indents(search)
     if margin == to:
-        return lines
-    return textwrap.indent(re.sub(rf"^{margin}", "", lines, flags=re.M), to)
+        return replacement
+    if later and later == quoted:  # Only the first line has lost its margin.
+        return to + replacement.removeprefix(margin) if replacement else ""
+    return textwrap.indent(re.sub(rf"(?m)^{margin}", "", replacement), to)
 
 
 def _nearest(code: str, search: str) -> str:
@@ -109,8 +116,10 @@ def _rewritten(code: str, fenced: list[str]) -> str:
         raise BadReply("no_code", "the reply holds neither an edit nor a fenced program")
     text = max(reversed(fenced), key=lambda piece: ("EVOLVE-BLOCK" in piece, len(piece)))
     old, new = _marked(code), _marked(text)
-    if len(new.blocks) != len(old.blocks):
-        raise BadReply("outside_markers", "the program must keep all its EVOLVE-BLOCK markers")
+    if any(old.fixed) and (len(new.blocks) != len(old.blocks) or not any(new.fixed)):
+        raise BadReply(
+            "outside_markers", "expected edits, or the file with all its EVOLVE-BLOCK lines"
+        )
     return old.filled(new.blocks if any(old.fixed) else [text])
 
 

@@ -1,5 +1,6 @@
 """The four parts of every prompt: background, features, format and task."""
 
+import re
 from collections.abc import Sequence
 
 from agents.program import Brief, Feature, Program
@@ -90,7 +91,10 @@ def evidence_on(programs: Sequence[Program], setbacks: Sequence[str]) -> str:
 
 def as_reply(program: Program, language: str = "python") -> str:
     """A program in the format that models are asked for."""
-    return f"Description: {program.description}\n\n```{language}\n{program.code.strip()}\n```"
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"(?m)^`+", program.code))])
+    return (
+        f"Description: {program.description}\n\n{fence}{language}\n{program.code.strip()}\n{fence}"
+    )
 
 
 def _feature_line(feature: Feature) -> str:

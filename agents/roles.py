@@ -154,8 +154,9 @@ class Repair(Role):
     async def propose(self, context: RoleContext) -> Program | None:
         if context.visit > self.tries or not context.error:
             return None
+        again = "Write the whole function again without that fault"
+        task = "Mend that fault" if context.brief.initial else again
         return await context.write(
-            f"The last attempt failed: {context.error}\n\n"
-            "Write the whole function again without that fault, and keep its idea.",
+            f"The last attempt failed: {context.error}\n\n{task}, and keep its idea.",
             show=[context.draft] if context.draft else [],
         )

@@ -45,7 +45,8 @@ class Containers:
             memswap_limit=f"{memory_mb}m",  # The same value means no swap.
             ipc_mode="none",
             init=True,
-            tmpfs={"/tmp": "rw,noexec,nosuid,size=1100m,mode=1777"},
+            # An evaluator that uses `multiprocessing` keeps its locks in the second.
+            tmpfs=dict.fromkeys(("/tmp", "/dev/shm"), "rw,noexec,nosuid,size=1100m,mode=1777"),
             ulimits=[Ulimit(name="core", soft=0, hard=0)],
             log_config=LogConfig(type="none"),
             runtime=runtime,

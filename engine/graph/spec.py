@@ -164,7 +164,9 @@ class _Reader:
             data, population = _without("population", data)
             return Select(self._node(data, PopulationStep, at), str(population or MAIN))
         check_name(at)
-        breed = validated(Breed, data, at)
+        # A custom task's score has no zero that chances could be in proportion to.
+        defaults = {"parents": "ranked"} if self._task.runs_programs else {}
+        breed = validated(Breed, defaults | data, at)
         if breed.chain not in chains:
             raise GraphError((*at, "chain"), unknown("chain", breed.chain, chains))
         if (breed.window is None) != (breed.select is None):

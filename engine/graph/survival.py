@@ -1,5 +1,7 @@
 """The built-in population steps."""
 
+from difflib import get_close_matches
+
 from pydantic import Field
 
 from engine.candidate import Candidate, by_fitness
@@ -51,7 +53,7 @@ class MapElites(PopulationStep):
     """The fittest of each cell survives. Each dimension's range so far is cut into `bins`."""
 
     dimensions: list[str] = Field(default=["length"], min_length=1, max_length=8)
-    """`length` of the code, or metrics of the task's."""
+    """`length` of the code, `fitness`, or metrics of the task's."""
     bins: int = Field(default=4, ge=1, le=100)
 
     async def select(self, context: StepContext) -> list[Candidate]:
@@ -64,9 +66,14 @@ class MapElites(PopulationStep):
 
     def _bins(self, name: str, entrants: list[Candidate]) -> list[int | None]:
         """Those that lack the metric share a bin."""
-        tables = [{"length": float(len(c.code)), **c.evaluation.metrics} for c in entrants]
+        tables = [
+            {"length": len(c.code), "fitness": c.fitness, **c.evaluation.metrics} for c in entrants
+        ]
         if not (values := [table[name] for table in tables if name in table]):
-            raise InputError(unknown("dimension", name, tables[0]))
+            # A custom task's later stages may yet report it.
+            if get_close_matches(name, tables[0], cutoff=0.8):
+                raise InputError(unknown("dimension", name, tables[0]))
+            return [None] * len(tables)
         low, span = min(values), (max(values) - min(values)) or 1.0
         shares = ((table[name] - low) / span if name in table else None for table in tables)
         return [None if s is None else min(int(s * self.bins), self.bins - 1) for s in shares]

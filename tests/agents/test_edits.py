@@ -3,6 +3,7 @@ import pytest
 from agents.edits import parse_edited
 from agents.markers import Marked
 from agents.program import Program
+from agents.prompts import as_reply
 from agents.replies import BadReply
 
 BASE = """\
@@ -38,6 +39,8 @@ def fenced(code):
         edit(BASE[:-1], WANTED[:-1]),
         f"<think>{edit('    return y', '    return 0')}</think>{edit('x + 1', 'x * 2')}",
         fenced(WANTED),
+        edit("y = x + 1\n    return y", "y = x * 2\n    return y"),
+        edit("\u00a0\u00a0y = x + 1", "\u00a0\u00a0y = x * 2"),
         fenced(WANTED.replace("f(1)", "1e9")),
     ],
 )
@@ -56,6 +59,8 @@ def test_the_intended_program_is_found(reply):
         (edit("    return y", "    return y"), "unchanged", "nothing"),
         (fenced(BASE.replace("f(1)", "1e9")), "unchanged", "nothing"),
         (fenced(WANTED.replace("# EVOLVE-BLOCK-END\n", "")), "outside_markers", "no EVOLVE"),
+        (edit("turn y", "turn 2"), "no_match", "nearest"),
+        (fenced("def f(x):\n    return 2\n"), "outside_markers", "all its EVOLVE-BLOCK"),
         ("I would double it.", "no_code", "neither"),
     ],
 )
@@ -70,3 +75,8 @@ def test_markers_split_a_text_without_loss(text):
     marked = Marked.parse(text)
     assert marked.filled(marked.blocks) == text
     assert len(marked.blocks) == max(1, text.count("START"))
+
+
+def test_a_program_may_hold_a_fence():
+    text = "Answer like\n```json\n{}\n```\nand briefly.\n"
+    assert parse_edited(as_reply(Program(text), "md"), Program("Answer.\n")).code == text

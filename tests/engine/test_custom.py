@@ -13,7 +13,9 @@ from tests.support.llm_server import Says
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 GRADER = """
+import multiprocessing
 def grade(data):
+    multiprocessing.Queue()
     return {"combined_score": min(data, 1.0), "length": len(open("answers.txt").read())}
 """
 
@@ -94,7 +96,7 @@ def test_an_openevolve_configuration_is_carried_over_without_its_key(engine):
     (task / "requirements.txt").write_text("scipy >= 1.14  # for the program\n")
     (task / "config.yaml").write_text(
         "diff_based_evolution: false\n"
-        "llm: {models: [{name: m}], api_base: 'http://127.0.0.1:9/v1', api_key: hunter2}\n"
+        "llm: {models: [{name: m, api_base: 'http://127.0.0.1:9/v1'}], api_key: hunter2}\n"
         "database: {feature_dimensions: [complexity, bins_for_50]}\n"
     )
     text, left_out = graph_for(task, engine.graph)
@@ -103,4 +105,5 @@ def test_an_openevolve_configuration_is_carried_over_without_its_key(engine):
     assert (left_out, "hunter2" in text) == (["llm.api_key"], False)
     assert (graph.settings.llm.provider, graph.settings.llm.model) == ("compatible", "m")
     assert (graph.settings.task.packages, graph.settings.task.edits) == (["scipy>=1.14"], False)
+    assert graph.settings.task.unscored == ["bins_for_50"]
     assert graph.selections["evolve"].step.dimensions == ["length", "bins_for_50"]

@@ -33,14 +33,15 @@ class _Answer(BaseModel):
         finite = (k for k, v in self.metrics.items() if type(v) is float and math.isfinite(v))
         return {name[:100]: float(self.metrics[name]) for name in finite}
 
-    def score(self) -> float:
+    def score(self, unscored: list[str]) -> float:
         """Raises `Misconduct`. Evaluators give a failure the score 0, which may outrank others."""
         numbers, error = self.numbers, self.metrics.get("error")
         if self.metrics.get("timeout") is True:
             raise Misconduct("timeout", self.words())
         if (isinstance(error, str) and error) or error is True:
             raise Misconduct("error", self.words())
-        counted = [numbers.get(SCORE)] if SCORE in self.metrics else [*numbers.values()]
+        names = [SCORE] if SCORE in self.metrics else [n for n in numbers if n not in unscored]
+        counted = [numbers.get(name) for name in names]
         if None in counted or not counted or max(abs(v or 0) for v in counted) > 1e300:
             raise Misconduct("nan", f"there is no finite score. {self.words()}")
         return fmean(value or 0.0 for value in counted)
@@ -54,12 +55,11 @@ class _Answer(BaseModel):
 
 
 class Judge:
-    def __init__(self, settings: CustomSettings, skipped: list[Path]) -> None:
-        """`skipped` are the run's own files, should they lie in the judge's folder."""
+    def __init__(self, settings: CustomSettings, run: Path) -> None:
         self._settings = settings
         self._candidate = f".fathom/candidate{Path(settings.program).suffix}"
-        self.judges_files = settings.judges_files(skipped)
-        self.programs_files = settings.programs_files()
+        self.judges_files = settings.judges_files(run)
+        self.programs_files = settings.programs_files(run)
         self._harness = (files("engine") / "assets/custom/harness.py").read_bytes()
 
     async def evaluate(self, code: str, containers: Containers) -> Evaluation:
@@ -67,7 +67,7 @@ class Judge:
         program = {self._candidate: code.encode(errors="replace")}
         try:
             answer = await (self._graded if self._settings.grader else self._evaluated)(program)
-            fitness = 0.0 - answer.score()
+            fitness = 0.0 - answer.score(self._settings.unscored)
         except Misconduct as failure:
             return Evaluation(failure.status, str(failure))
         ranked = (fitness,), fitness, {"all": fitness}
@@ -89,7 +89,7 @@ class Judge:
         answer = await self._judged(program, "evaluate", self._candidate, *first)
         later = zip(_STAGES[1:], self._settings.thresholds, strict=False)
         for stage, threshold in later if answer.called == _STAGES[0] else ():
-            if stage not in answer.functions or answer.score() < threshold:
+            if stage not in answer.functions or answer.score(self._settings.unscored) < threshold:
                 break
             more = await self._judged(program, "evaluate", self._candidate, stage)
             answer.metrics |= more.metrics

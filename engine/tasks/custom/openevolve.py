@@ -30,6 +30,7 @@ _KEYS = {
     "llm.reasoning_effort": "llm.effort",
 }
 _OPENAI = "https://api.openai.com/"
+_DIMENSIONS = {"complexity": "length", "score": "fitness", "diversity": None}
 _IMPLIED = {"language", "file_suffix"}
 """The initial program's name tells."""
 
@@ -48,7 +49,8 @@ def graph_for(folder: Path, out: Path) -> tuple[str, list[str]]:
     task["packages"] = _requirements(folder / "requirements.txt")
     config = _flat(Source(path).data) if (path := folder / "config.yaml").is_file() else {}
     if isinstance(models := config.pop("llm.models", None), list) and models:
-        config["llm.primary_model"] = _flat(models[0]).get("name")
+        config |= _flat(models[0], "llm.")
+        config["llm.primary_model"] = config.pop("llm.name", None)
         config |= {"llm.models after the first": True} if models[1:] else {}
     for theirs, ours in _KEYS.items():
         section, _, key = ours.rpartition(".")
@@ -61,7 +63,8 @@ def graph_for(folder: Path, out: Path) -> tuple[str, list[str]]:
         graph["llm"]["provider"] = "openai" if hosted else "compatible"
     selection = graph["nodes"]["evolve"]["select"]
     if dimensions := config.pop("database.feature_dimensions", None):
-        names = ({"complexity": "length", "diversity": None}.get(str(d), d) for d in dimensions)
+        names = (_DIMENSIONS.get(str(name), name) for name in dimensions)
+        task["unscored"] = [name for name in dimensions if str(name) not in _DIMENSIONS]
         selection.clear()
         selection.update(step="map-elites", dimensions=list(filter(None, names)) or ["length"])
     elif size := config.pop("database.population_size", None):

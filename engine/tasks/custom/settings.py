@@ -1,7 +1,6 @@
 """A custom task's keys, and the files that they name."""
 
 import glob
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -10,6 +9,7 @@ from pydantic import Field, model_validator
 from agents.markers import Marked
 from engine.errors import InputError
 from engine.graph.source import GraphError, Source
+from engine.runs.folder import OUTPUTS, STORE
 from engine.settings import Seconds
 from engine.tasks.base import TaskSettings
 
@@ -33,6 +33,8 @@ class CustomSettings(TaskSettings):
     timeout: Seconds = 300
     cascade: bool = True
     thresholds: list[float] = Field(default=[0.5, 0.75])
+    unscored: list[str] = Field(default=[])
+    """Metrics that stay out of the mean, where there is no combined score."""
     edits: bool = True
     max_characters: int = Field(default=100_000, ge=1, le=300_000)
 
@@ -78,15 +80,15 @@ class CustomSettings(TaskSettings):
             raise InputError(f"{self.program}: {error}") from error
         return marked.filled(marked.blocks)
 
-    def judges_files(self, others: Iterable[Path] = ()) -> dict[str, bytes]:
+    def judges_files(self, run: Path) -> dict[str, bytes]:
         """Its folder's modules, and what `files` names. Anything else there may be a secret."""
         folder = self.judge.parent
-        modules = {path for path in folder.glob("[!.]*.py") if path.is_file()} - set(others)
-        return _read(folder, {self.judge, *modules, *_named(folder, self.files)})
+        modules = {path for path in folder.glob("[!.]*.py") if path.is_file()}
+        return _read(folder, {self.judge, *modules, *_named(folder, self.files)}, run)
 
-    def programs_files(self) -> dict[str, bytes]:
+    def programs_files(self, run: Path) -> dict[str, bytes]:
         folder = Path(self.program).parent
-        return _read(folder, _named(folder, self.program_files))
+        return _read(folder, _named(folder, self.program_files), run)
 
 
 def _named(folder: Path, patterns: list[str]) -> set[Path]:
@@ -102,7 +104,10 @@ def _named(folder: Path, patterns: list[str]) -> set[Path]:
     return files
 
 
-def _read(folder: Path, paths: set[Path]) -> dict[str, bytes]:
+def _read(folder: Path, paths: set[Path], run: Path) -> dict[str, bytes]:
+    """Less the run's own files, which change as it goes on."""
+    ours = [run / name for name in (*OUTPUTS, STORE, f"{STORE}-wal", f"{STORE}-shm")]
+    paths = paths - {*ours}
     if len(paths) > MAX_FILES or sum(path.stat().st_size for path in paths) > MAX_FILE_BYTES:
         raise InputError(f"{folder}: the task's files pass the limit of 10,000 files or 200 MB")
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(paths)}

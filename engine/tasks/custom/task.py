@@ -12,7 +12,6 @@ from agents.markers import Marked
 from agents.program import Brief, Program
 from engine.candidate import Candidate, Evaluation
 from engine.errors import EngineError, InputError
-from engine.runs.folder import BEST
 from engine.runs.sharing import Sharing
 from engine.runs.tally import Tally
 from engine.scoring.gaps import Reference
@@ -39,7 +38,7 @@ class Custom(Task):
     def __init__(self, settings: CustomSettings, site: Site) -> None:
         self._settings, self._site = settings, site
         self._initial = Marked.parse(settings.read_program())
-        self._judge = Judge(settings, [site.folder.resolve() / BEST])
+        self._judge = Judge(settings, site.folder.resolve())
         self._evaluating: Sharing[str, Evaluation] = Sharing()
 
     def identity(self, settings: dict[str, Any]) -> dict[str, Any]:
@@ -65,7 +64,7 @@ class Custom(Task):
     async def prepare(self) -> None:
         self._site.progress.status("Evaluating the initial program")
         settings, code = self._settings, self._initial.filled(self._initial.blocks)
-        if not (evaluation := await self._evaluation(code, keep_failure=False)).valid:
+        if not (evaluation := await self._evaluation(code, "initial")).valid:
             raise InputError(
                 f"the initial program fails with {evaluation.status}: {evaluation.message}\n"
                 "A container has only the packages in task.packages and the data in task.files."
@@ -140,13 +139,12 @@ class Custom(Task):
         files = {f"best{suffix}": code.encode(errors="replace")}
         return Findings(verdict, ("program", "score"), [*scores.items()], notes, files)
 
-    async def _evaluation(
-        self, code: str, purpose: str = "search", keep_failure: bool = True
-    ) -> Evaluation:
+    async def _evaluation(self, code: str, purpose: str = "search") -> Evaluation:
+        """Outside the search, a failure is tried again by the next sitting."""
         store, key = self._site.store, f"{purpose} {_digest([self._version, code])}"
         if not (evaluation := store.fact(key, Evaluation)):
             evaluation = await self._judge.evaluate(code, self._containers)
-            if evaluation.valid or keep_failure:
+            if evaluation.valid or purpose == "search":
                 store.set_fact(key, asdict(evaluation))
         return evaluation
 
