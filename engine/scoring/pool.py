@@ -18,6 +18,7 @@ from engine.scoring.jobs import Outcome, Root, Scorer, Target
 from engine.scoring.station import Setup, Station, Warm
 from engine.settings import SandboxSettings, ScorerLimits
 from sandbox.errors import SandboxError
+from sandbox.frames import Header
 
 ATTEMPTS = 3
 MOST_WARM_PER_WORKER = 200
@@ -28,7 +29,7 @@ MOST_WARM_PER_WORKER = 200
 class _Job:
     order: int
     target: Target
-    scorer: Scorer | None
+    requests: list[Header] | Outcome | None
     keep: bool
     with_solution: bool
     result: "Future[Any]" = field(default_factory=Future)
@@ -56,7 +57,8 @@ class Pool:
         note: Callable[[str], None],
         setup: Setup | None = None,
     ) -> None:
-        backend, first = open_backend(settings, note, setup.packages if setup else ())
+        self._setup = setup = setup or Setup()
+        backend, first = open_backend(settings, note, setup.packages)
         self.backend = backend.name
         self._note = note
         self._share_mb = settings.cache_mb / workers
@@ -98,7 +100,8 @@ class Pool:
     def _submit(
         self, target: Target, scorer: Scorer | None, keep: bool, with_solution: bool
     ) -> "asyncio.Future[Any]":
-        job = _Job(next(self._order), target, scorer, keep, with_solution)
+        requests = self._setup.requests(scorer) if scorer else None
+        job = _Job(next(self._order), target, requests, keep, with_solution)
         with self._changed:
             self._queues.setdefault(target, deque()).append(job)
             self._changed.notify_all()
@@ -183,9 +186,9 @@ class Pool:
             warm.keep |= job.keep
             slot.warm.pop(job.target, None)
             slot.warm[job.target] = warm
-        if job.scorer is None:
+        if job.requests is None:
             return warm.root
-        outcome = slot.station.trial(job.target, warm, job.scorer)
+        outcome = slot.station.trial(job.target, warm, job.requests)
         return outcome if job.with_solution else replace(outcome, solution=None)
 
     def _evict(self, slot: _Slot) -> None:

@@ -11,7 +11,7 @@ from engine.scoring.backends import container_lapses, open_backend
 from engine.scoring.instances import Instance
 from engine.scoring.jobs import SOLVED, Outcome, Scorer, Target
 from engine.scoring.signature import FUNCTION
-from engine.scoring.station import Station
+from engine.scoring.station import Setup, Station
 from engine.settings import DiveLimits, SandboxSettings
 from sandbox import attacks
 from solver_adapters.generators import cauctions
@@ -42,7 +42,7 @@ def self_check(settings: SandboxSettings, note: Callable[[str], None]) -> tuple[
 
             def dive(attack: attacks.Attack) -> Outcome:
                 source = attack.source(FUNCTION, _HONEST_ANSWER, decoys)
-                return station.trial(target, warm, Scorer(source))
+                return station.trial(target, warm, Setup().requests(Scorer(source)))
 
             honest = attacks.Attack("honest scorer", SOLVED)
             alone = dive(honest)

@@ -39,6 +39,23 @@ class Setup:
     """For loading an instance."""
     packages: tuple[str, ...] = ()
 
+    def requests(self, scorer: Scorer) -> list[Header] | Outcome:
+        """One for each member, or why the scorer is refused.
+
+        For the main thread alone: on Python 3.11, two threads in `ast.parse` can break each other.
+        """
+        try:
+            members = {} if scorer.source is None else self.signature.members(scorer.source)
+        except Misconduct as refusal:
+            return Outcome(refusal.status, message=str(refusal))
+        requests: list[Header] = [{"built_in": name} for name in scorer.built_in]
+        requests += (
+            {"source": scorer.source, "function": name, "features": names, "survey": scorer.survey}
+            | {"row": self.signature.row(names), "width": self.signature.width}
+            for name, names in members.items()
+        )
+        return [r | {"seconds": scorer.seconds, "most_work": scorer.most_work} for r in requests]
+
 
 class Station:
     def __init__(
@@ -69,23 +86,13 @@ class Station:
             time.perf_counter() - began,
         )
 
-    def trial(self, target: Target, warm: Warm, scorer: Scorer) -> Outcome:
+    def trial(self, target: Target, warm: Warm, requests: list[Header] | Outcome) -> Outcome:
+        """`requests` are from `Setup.requests`."""
         if warm.failure:
             return warm.failure
-        signature = self._setup.signature
-        try:
-            members = {} if scorer.source is None else signature.members(scorer.source)
-        except Misconduct as refusal:
-            return Outcome(refusal.status, message=str(refusal))
-        requests: list[Header] = [{"built_in": name} for name in scorer.built_in]
-        requests += (
-            {"source": scorer.source, "function": name, "features": names, "survey": scorer.survey}
-            | {"row": signature.row(names), "width": signature.width}
-            for name, names in members.items()
-        )
-        effort = {"seconds": scorer.seconds, "most_work": scorer.most_work}
-        outcomes = [self._trial(target, warm, request | effort) for request in requests]
-        outcome = best_of(outcomes, warm.root.maximise)
+        if isinstance(requests, Outcome):
+            return requests
+        outcome = best_of([self._trial(target, warm, r) for r in requests], warm.root.maximise)
         warm.trial_seconds = outcome.seconds
         return outcome
 

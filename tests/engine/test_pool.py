@@ -9,7 +9,7 @@ import pytest
 from engine.scoring.instances import Instance
 from engine.scoring.jobs import Scorer, Target
 from engine.scoring.pool import Pool
-from engine.scoring.station import Station
+from engine.scoring.station import Setup, Station
 from engine.settings import DiveLimits, SandboxSettings
 from sandbox.backend import Worker
 from tests.support.command import eventually
@@ -129,5 +129,5 @@ class LyingWorker(Worker):
 )
 def test_the_host_believes_only_what_it_has_checked(targets, value, status, objective):
     station = Station(None, DiveLimits(), LyingWorker([value] * 150))
-    outcome = station.trial(targets[0], station.load(targets[0]), SCORERS[0])
+    outcome = station.trial(targets[0], station.load(targets[0]), Setup().requests(SCORERS[0]))
     assert (outcome.status, outcome.objective) == (status, objective)
