@@ -2,7 +2,7 @@
 
     python benchmarks/search_graphs.py [--candidates N] [--seeds N] [--llm SETTINGS] [--work DIR]
 
-Every winner dives on the same 100 generated auctions, which no run has seen. Finished runs are kept
+Every winner dives on the same 60 generated auctions, which no run has seen. Finished runs are kept
 in DIR, so the same command resumes.
 """
 
@@ -21,7 +21,7 @@ GRAPHS = [
 ]
 TASK = (
     "task={instances: generate:cauctions, lp: unscaled-steep, simplify: false, "
-    "split: {train: 16, validation: 12, test: 1, tuning: 100}}"
+    "split: {train: 6, validation: 6, test: 1, tuning: 100}}"
 )
 
 
@@ -32,13 +32,18 @@ def dives(run):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--candidates", type=int, default=70)
+    parser.add_argument("--candidates", type=int, default=50)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--llm", default="{provider: offline}")
     parser.add_argument("--work", type=Path, default=Path("runs/graphs"))
     arguments = parser.parse_args()
     lab = Lab(arguments.work, None)
-    shared = TASK, f"budget.candidates={arguments.candidates}", f"llm={arguments.llm}"
+    shared = (
+        TASK,
+        "sandbox.backend=process",
+        f"budget.candidates={arguments.candidates}",
+        f"llm={arguments.llm}",
+    )
     runs = {
         graph: [
             lab.run(Path(graph).stem, graph, *shared, f"seed={s}") for s in range(arguments.seeds)
@@ -46,7 +51,7 @@ def main():
         for graph in GRAPHS
     }
     winners = [run / "best.py" for folders in runs.values() for run in folders]
-    results = lab.on_generated(winners, "cauctions", 100)
+    results = lab.on_generated(winners, "cauctions", 60)
     rows = []
     for graph, folders in runs.items():
         gaps = [fmean(results[run / "best.py"].gaps) for run in folders]
