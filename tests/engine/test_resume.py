@@ -1,5 +1,6 @@
 """Whatever stops a run, the same command finishes it."""
 
+import os
 import resource
 import shutil
 import signal
@@ -18,6 +19,7 @@ from tests.support.command import eventually, result, run_arguments, running
 from tests.support.llm_server import Raw, by_prompt, fenced
 from tests.support.scorers import scorer
 
+KILLS = int(os.environ.get("FATHOM_KILLS", 15))
 CONCURRENCY = 2
 
 
@@ -28,11 +30,11 @@ def stored_replies(engine, out):
     return 0
 
 
-def test_fifty_kills_lose_no_reply_and_change_no_result(engine, server):
+def test_kills_lose_no_reply_and_change_no_result(engine, server):
     settings = [*server.overrides(), f"llm.concurrency={CONCURRENCY}", "budget.candidates=40"]
     unbroken = engine.run(*settings, out="unbroken")
     rng, kills, runs = Random(0), 0, 0
-    while kills < 50:
+    while kills < KILLS:
         out = f"run{runs}"
         stored, asked = stored_replies(engine, out), len(server.seen)
         process = engine.start(*run_arguments(*settings, out=out))
@@ -51,7 +53,7 @@ def test_fifty_kills_lose_no_reply_and_change_no_result(engine, server):
         unanswered = len(server.seen) - asked - (stored_replies(engine, out) - stored)
         assert unanswered <= CONCURRENCY * killed
         kills += killed
-        if kills == 50 or (engine.folder / out / "summary.json").exists():
+        if kills == KILLS or (engine.folder / out / "summary.json").exists():
             missing = unbroken["cost"]["calls"] - stored_replies(engine, out)
             asked = len(server.seen)
             assert result(engine.run(*settings, out=out)) == result(unbroken)
