@@ -77,7 +77,7 @@ class _Variables:
 
     def _over_rows(self, values: Floats, rising: NDArray[np.bool_]) -> Floats:
         """For each variable, the sum over the rows that it fills by moving that way."""
-        return np.where(rising, values @ self._sides.plus, values @ self._sides.minus)
+        return np.asarray(np.where(rising, values @ self._sides.plus, values @ self._sides.minus))
 
     def _by_row(self, values: Floats, rising: NDArray[np.bool_]) -> Floats:
         """For each row, the sum over the variables that fill it by moving that way."""

@@ -27,12 +27,13 @@ def core_of(incumbent: Incumbent) -> Indices:
     Empty if that is too large, or there are continuous variables.
     """
     problem, integers = incumbent.problem, incumbent.integers
-    binary = integers[(problem.upper - problem.lower)[integers] == 1]
+    binary: Indices = integers[(problem.upper - problem.lower)[integers] == 1]
     change = np.where(incumbent.x > problem.lower, -incumbent.costs, incumbent.costs)[binary]
-    size = min(_CORE_OVER_PAYING * np.count_nonzero(change < 0), len(binary))
+    size = min(_CORE_OVER_PAYING * int((change < 0).sum()), len(binary))
     if len(incumbent.continuous) or size * len(problem.lhs) > _MOST_CELLS:
         return binary[:0]
-    return binary[(change / np.diff(incumbent.columns.indptr)[binary].clip(min=1)).argsort()[:size]]
+    worth = change / np.diff(incumbent.columns.indptr)[binary].clip(min=1)
+    return np.asarray(binary[worth.argsort()[:size]])
 
 
 def walk(incumbent: Incumbent, core: Indices, rng: Generator, until: float) -> None:
