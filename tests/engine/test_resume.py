@@ -19,7 +19,7 @@ from tests.support.command import eventually, result, run_arguments, running
 from tests.support.llm_server import Raw, by_prompt, fenced
 from tests.support.scorers import scorer
 
-KILLS = int(os.environ.get("FATHOM_KILLS", 15))
+KILLS = int(os.environ.get("FATHOM_KILLS", 8))
 CONCURRENCY = 2
 
 

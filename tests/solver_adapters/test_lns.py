@@ -182,7 +182,7 @@ def test_graph_neighbourhoods_are_connected():
     problem = parsed(f"max\n {names.replace(' ', ' + ')}\nst\n{rows}binary\n {names}\nend\n")
     with bench_at(problem) as bench:
         for _ in range(10):
-            freed = destroy.Graph(bench).choose(8, far()).freed
+            freed = destroy.BreadthFirst(bench).choose(8, far()).freed
             numbers = [int(problem.names[j][1:]) for j in freed]
             assert (len(numbers), max(numbers) - min(numbers)) == (8, 7)
 
