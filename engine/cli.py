@@ -1,5 +1,7 @@
 """The `engine` command: arguments in, a result or an error out. The work is in `commands/`."""
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -285,6 +287,9 @@ def lns_train(dataset: Path, out: Path, where: Where, **recipe: Any) -> Result:
 def main() -> NoReturn:
     # The host's sums are small, and idle BLAS threads would spin on the workers' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Collecting among the imported modules, while they load and at the end, costs half a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         sys.exit(app.main(prog_name="engine", standalone_mode=False))
     except NoArgsIsHelpError as group:
